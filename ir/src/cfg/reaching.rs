@@ -1,0 +1,124 @@
+//! Which definition of one variable reaches a block: the core of SSA construction.
+//!
+//! The cost is proportional to the variable's definitions and joins, not to the function, so asking about each of
+//! a function's variables in turn stays linear.
+
+use cranelift_entity::EntityRef;
+
+use super::DomTree;
+use super::graph::Graph;
+use crate::code::Code;
+use crate::value::Block;
+
+/// Each block's dominance frontier: the joins where its dominance ends.
+pub struct Frontiers(Graph);
+
+impl Frontiers {
+    pub fn new(code: &Code, dominators: &DomTree) -> Self {
+        let mut pairs = Vec::new();
+        let mut latest = vec![None; code.block_bound()];
+        for &join in dominators.reverse_postorder() {
+            for predecessor in code.predecessors(join).filter(|&block| dominators.is_reachable(block)) {
+                let above = std::iter::successors(Some(predecessor), |&block| dominators.parent(block));
+                let fresh = |block: &Block| Some(*block) != dominators.parent(join) && latest[block.index()].replace(join) != Some(join);
+                pairs.extend(above.take_while(fresh).map(|block| (block.as_u32(), join.as_u32())));
+            }
+        }
+        Self(Graph::new(code.block_bound(), pairs.iter().copied()))
+    }
+
+    /// In reverse postorder.
+    pub fn of(&self, block: Block) -> impl Iterator<Item = Block> {
+        self.0.targets(block.as_u32()).iter().copied().map(Block::from_u32)
+    }
+}
+
+/// Where a variable's value comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    Undefined,
+    /// The last definition in the block at this index of those given.
+    Definition(usize),
+    /// The merge at this index of [`ReachingDefs::joins`].
+    Join(usize),
+}
+
+/// A block that defines the variable or merges it.
+struct Mark {
+    block: Block,
+    preorder: u32,
+    join: Option<usize>,
+    leaving: Source,
+    /// The nearest mark that strictly dominates this one.
+    parent: Option<usize>,
+}
+
+pub struct ReachingDefs<'a> {
+    dominators: &'a DomTree,
+    joins: Vec<Block>,
+    /// In preorder of the dominator tree.
+    marks: Vec<Mark>,
+}
+
+impl<'a> ReachingDefs<'a> {
+    /// If a block is listed twice, its later index counts.
+    pub fn new(dominators: &'a DomTree, frontiers: &Frontiers, defining: impl IntoIterator<Item = Block>) -> Self {
+        let mark = |block: Block, join: Option<usize>, leaving: Source| Mark { block, preorder: dominators.preorder(block), join, leaving, parent: None };
+        let reachable = defining.into_iter().enumerate().filter(|&(_, block)| dominators.is_reachable(block));
+        let definitions: Vec<Mark> = reachable.map(|(index, block)| mark(block, None, Source::Definition(index))).collect();
+
+        let (mut joins, mut seen) = (Vec::new(), fxhash::FxHashSet::default());
+        let mut pending: smallvec::SmallVec<[Block; 16]> = definitions.iter().map(|mark| mark.block).collect();
+        pending.dedup();
+        while let Some(block) = pending.pop() {
+            for join in frontiers.of(block).filter(|&join| seen.insert(join)) {
+                joins.push(join);
+                pending.push(join);
+            }
+        }
+        joins.sort_unstable_by_key(|&join| dominators.order(join));
+
+        let merges = joins.iter().enumerate().map(|(index, &block)| mark(block, Some(index), Source::Join(index)));
+        let mut marks: Vec<Mark> = merges.chain(definitions).collect();
+        marks.sort_by_key(|mark| mark.preorder);
+        marks.dedup_by(|later, earlier| {
+            let same = later.block == earlier.block;
+            earlier.leaving = if same { later.leaving } else { earlier.leaving };
+            same
+        });
+        let mut reaching = Self { dominators, joins, marks };
+        for index in 0..reaching.marks.len() {
+            reaching.marks[index].parent = reaching.climb(index.checked_sub(1), reaching.marks[index].block);
+        }
+        reaching
+    }
+
+    /// The blocks where different definitions may meet, in reverse postorder.
+    pub fn joins(&self) -> &[Block] {
+        &self.joins
+    }
+
+    fn climb(&self, start: Option<usize>, block: Block) -> Option<usize> {
+        std::iter::successors(start, |&index| self.marks[index].parent)
+            .find(|&index| self.dominators.dominates(self.marks[index].block, block))
+    }
+
+    fn nearest(&self, block: Block) -> Option<&Mark> {
+        let preorder = self.dominators.preorder(block);
+        let last_before = self.marks.partition_point(|mark| mark.preorder <= preorder).checked_sub(1);
+        self.climb(last_before, block).map(|index| &self.marks[index])
+    }
+
+    pub fn entering(&self, block: Block) -> Source {
+        match self.nearest(block) {
+            Some(mark) if mark.block != block => mark.leaving,
+            Some(Mark { join: Some(join), .. }) => Source::Join(*join),
+            Some(Mark { parent: Some(parent), .. }) => self.marks[*parent].leaving,
+            _ => Source::Undefined,
+        }
+    }
+
+    pub fn leaving(&self, block: Block) -> Source {
+        self.nearest(block).map_or(Source::Undefined, |mark| mark.leaving)
+    }
+}

@@ -1,0 +1,176 @@
+//! Where predecessors disagree about a variable in scope, the join begins with a record for it.
+//!
+//! The record names phis if the join has ones that merge the right values, and otherwise says "unavailable".
+//! Without it, whoever later removes one of the paths (the back end does) would leave the other's value standing.
+
+use fxhash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use super::{DebugView, Fragment, Gap, Record, RecordId, RecordKind, Variable};
+use crate::cfg::{DomTree, Frontiers, ReachingDefs, Source};
+use crate::instruction::Op;
+use crate::metadata::Md;
+use crate::metadata::schema::Key;
+use crate::value::{Block, Inst, Value};
+
+/// A variable with more distinct fragments than this is reconciled as a whole, which keeps the work linear.
+const MAX_FRAGMENTS: usize = 32;
+
+#[derive(Clone, Copy)]
+struct Statement {
+    id: RecordId,
+    block: Block,
+    opens_block: bool,
+    fragment: Option<Fragment>,
+}
+
+/// What is known of one fragment of a variable at some point.
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Unavailable,
+    Stated(RecordId),
+    /// It differs from path to path, or is partly overwritten.
+    Mixed,
+}
+
+/// The lexical scopes that a block's instructions are in, each with the call that it is inlined at.
+type Scopes = FxHashSet<(Md, Option<Md>)>;
+
+struct Reconciler<'a, 'v> {
+    view: &'a mut DebugView<'v>,
+    dominators: &'a DomTree,
+    frontiers: Frontiers,
+    scopes: FxHashMap<Block, Scopes>,
+}
+
+impl DebugView<'_> {
+    pub(super) fn reconcile_joins(&mut self, dominators: &DomTree) {
+        let histories = self.histories(dominators);
+        let frontiers = Frontiers::new(self.code, dominators);
+        let mut reconciler = Reconciler { view: self, dominators, frontiers, scopes: FxHashMap::default() };
+        for (variable, statements) in histories {
+            let mut fragments: SmallVec<[Option<Fragment>; 4]> = statements.iter().map(|statement| statement.fragment).collect();
+            // Narrowest first: each new record goes to the front, and a wide ending must not undo a narrow value.
+            fragments.sort_by_key(|fragment| fragment.map_or((u64::MAX, 0), |fragment| (fragment.width, fragment.offset)));
+            fragments.dedup();
+            for &fragment in if fragments.len() <= MAX_FRAGMENTS { &fragments[..] } else { &[None] } {
+                reconciler.reconcile(variable, fragment, &statements);
+            }
+        }
+    }
+
+    /// The records of each unsettled variable. A block's records are adjacent and in order.
+    fn histories(&self, dominators: &DomTree) -> Vec<(Variable, SmallVec<[Statement; 4]>)> {
+        let (mut histories, mut places) = (Vec::new(), FxHashMap::default());
+        for &block in dominators.reverse_postorder() {
+            for inst in self.code.body(block) {
+                let gap = Gap::before(self.code, inst);
+                for id in self.info.records_in(gap).filter(|&id| self.info[id].is_assignment()) {
+                    let variable = self.info[id].variable(&self.context.metadata);
+                    if self.unsettled.variables.contains(&variable) {
+                        let place = *places.entry(variable).or_insert_with(|| {
+                            histories.push((variable, SmallVec::new()));
+                            histories.len() - 1
+                        });
+                        let opens_block = gap == Gap::Start(block) || Some(gap) == Gap::first(self.code, block);
+                        histories[place].1.push(Statement { id, block, opens_block, fragment: self.info[id].expression.fragment() });
+                    }
+                }
+            }
+        }
+        histories
+    }
+}
+
+impl Reconciler<'_, '_> {
+    fn reconcile(&mut self, variable: Variable, fragment: Option<Fragment>, statements: &[Statement]) {
+        let relevant: SmallVec<[&Statement; 8]> = statements.iter().filter(|it| Fragment::overlap(it.fragment, fragment)).collect();
+        let reaching = ReachingDefs::new(self.dominators, &self.frontiers, relevant.iter().map(|statement| statement.block));
+        if reaching.joins().is_empty() {
+            return;
+        }
+        let mut merged = vec![State::Mixed; reaching.joins().len()];
+        let mut opened = vec![false; merged.len()];
+        for statement in relevant.iter().filter(|it| it.opens_block && (it.fragment == fragment || it.fragment.is_none())) {
+            if let Ok(join) = reaching.joins().binary_search_by_key(&self.dominators.order(statement.block), |&join| self.dominators.order(join)) {
+                opened[join] = true;
+            }
+        }
+        for (index, &join) in reaching.joins().iter().enumerate() {
+            if opened[index] || !self.is_in_scope(variable, join) {
+                continue;
+            }
+            let state_after = |block: Block| match reaching.leaving(block) {
+                Source::Undefined => Some(State::Unavailable),
+                Source::Join(other) => (other != index).then(|| merged[other]),
+                Source::Definition(at) if relevant[at].fragment != fragment => Some(State::Mixed),
+                Source::Definition(at) if self.view.info[relevant[at].id].is_unavailable() => Some(State::Unavailable),
+                Source::Definition(at) => Some(State::Stated(relevant[at].id)),
+            };
+            let predecessors = self.view.code.predecessors(join).filter(|&block| self.dominators.is_reachable(block));
+            let arriving: SmallVec<[(Block, State); 4]> = predecessors.filter_map(|block| Some((block, state_after(block)?))).collect();
+            merged[index] = self.merge(join, &arriving, relevant[0].id, fragment);
+        }
+    }
+
+    /// The state at the start of `join`, which gets a record unless all paths agree.
+    fn merge(&mut self, join: Block, arriving: &[(Block, State)], model: RecordId, fragment: Option<Fragment>) -> State {
+        let Some(gap) = Gap::first(self.view.code, join) else { return State::Mixed };
+        if arriving.iter().all(|&(_, state)| state == State::Unavailable) {
+            return State::Unavailable;
+        }
+        let info = &*self.view.info;
+        let record = match (self.common_record(join, arriving), arriving[0].1) {
+            (Some(record), State::Stated(first)) if record.operands == info[first].operands => return State::Stated(first),
+            (Some(record), _) => record,
+            (None, _) => info[model].restated(info[model].ended().operands[0], &[], fragment),
+        };
+        let is_unavailable = record.is_unavailable();
+        self.view.info.push_front(gap, join, record);
+        self.view.info.records_in(gap).next().filter(|_| !is_unavailable).map_or(State::Unavailable, State::Stated)
+    }
+
+    /// A record that is right whichever way control arrives.
+    fn common_record(&self, join: Block, arriving: &[(Block, State)]) -> Option<Record> {
+        let stated = |&(block, state): &(Block, State)| if let State::Stated(id) = state { Some((block, &self.view.info[id])) } else { None };
+        let records: FxHashMap<Block, &Record> = arriving.iter().map(stated).collect::<Option<_>>()?;
+        let first = records[&arriving[0].0];
+        let shape = |record: &Record| (record.is_list, record.operands.len());
+        records.values().all(|other| other.expression == first.expression && shape(other) == shape(first)).then_some(())?;
+
+        let code = self.view.code;
+        let merge_operand = |index: usize| -> Option<Value> {
+            let from = |block: Block| records.get(&block).map(|record| record.operands[index]);
+            let mut values = arriving.iter().filter_map(|&(block, _)| from(block));
+            if let Some(value) = crate::code::sole(values.clone()) {
+                return Some(value);
+            }
+            let merges = |&phi: &Inst| {
+                let expected = |block: Block| from(block).unwrap_or(phi.into());
+                code.incoming(phi).all(|(value, block)| value == expected(block) || !self.dominators.is_reachable(block))
+            };
+            // A value's users are usually fewer than a block's phis.
+            match values.find(|value| value.as_inst().is_some()) {
+                Some(value) => code.users(value).filter(|&user| code.op(user) == Op::Phi && code.block_of(user) == join).filter(merges).min(),
+                None => code.phis(join).filter(merges).min(),
+            }
+            .map(Value::from)
+        };
+        let operands = (0..first.operands.len()).map(merge_operand).collect::<Option<_>>()?;
+        Some(Record { kind: RecordKind::Value, operands, assignment: None, was_declare: false, ..first.clone() })
+    }
+
+    /// A block with no locations at all counts as being in every scope.
+    fn is_in_scope(&mut self, variable: Variable, block: Block) -> bool {
+        let DebugView { context, code, ref info, .. } = *self.view;
+        let scopes = self.scopes.entry(block).or_insert_with(|| {
+            let mut scopes = Scopes::default();
+            for location in code.body(block).filter_map(|inst| info.location(inst)) {
+                context.metadata.scopes_around(location).take_while(|&scope| scopes.insert(scope)).for_each(drop);
+            }
+            scopes
+        });
+        let scope = context.metadata.field(variable.node, Key::Scope).as_node();
+        scopes.is_empty() || scope.is_none_or(|scope| scopes.contains(&(scope, variable.inlined_at)))
+    }
+}

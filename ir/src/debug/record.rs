@@ -1,0 +1,97 @@
+//! Debug records: statements about a source variable, made at a point between instructions.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::expression::{Expression, Fragment};
+use crate::constant::Const;
+use crate::keyword::keywords;
+use crate::metadata::{Md, Metadata};
+use crate::types::Type;
+use crate::value::Value;
+
+keywords! {
+    pub enum RecordKind {
+        Value = "value", Declare = "declare", DeclareValue = "declare_value", Assign = "assign", Label = "label",
+    }
+}
+
+/// What `#dbg_assign` adds to `#dbg_value`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Assignment {
+    pub id: Md,
+    /// `None` is written `!{}`.
+    pub address: Option<Value>,
+    pub expression: Expression,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Record {
+    pub kind: RecordKind,
+    /// The variable, or the label.
+    pub subject: Md,
+    pub location: Md,
+    pub operands: SmallVec<[Value; 4]>,
+    /// Whether the operands are a `!DIArgList`. If not, the expression starts with the operand on its stack.
+    pub is_list: bool,
+    pub expression: Expression,
+    pub assignment: Option<Box<Assignment>>,
+    /// Set on a `#dbg_value` that was a `#dbg_declare`: every store to its memory assigns the variable.
+    pub(crate) was_declare: bool,
+}
+
+/// A source variable in one inlined copy of its function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Variable {
+    pub node: Md,
+    pub inlined_at: Option<Md>,
+}
+
+impl Record {
+    pub fn new(kind: RecordKind, subject: Md, location: Md, operand: Option<Value>, expression: Expression) -> Self {
+        let operands = operand.into_iter().collect();
+        Self { kind, subject, location, operands, is_list: false, expression, assignment: None, was_declare: false }
+    }
+
+    /// A `#dbg_value` about the same variable as this record.
+    pub(crate) fn restated(&self, operand: Value, body: &[u64], fragment: Option<Fragment>) -> Self {
+        Self::new(RecordKind::Value, self.subject, self.location, Some(operand), Expression::of(body, fragment))
+    }
+
+    /// A `#dbg_value` that says that this record's part of the variable is unavailable.
+    pub fn ended(&self) -> Self {
+        self.restated(Const::poison(Type::I1).into(), &[], self.expression.fragment())
+    }
+
+    /// Makes this record say that the variable is unavailable.
+    pub(crate) fn end(&mut self, ty: Type) {
+        (self.operands, self.is_list, self.was_declare) = (smallvec![Const::poison(ty).into()], false, false);
+        self.expression = Expression::of(&[], self.expression.fragment());
+    }
+
+    /// Whether the record gives the variable a value from here on, as opposed to a home for all time.
+    #[inline]
+    pub fn is_assignment(&self) -> bool {
+        matches!(self.kind, RecordKind::Value | RecordKind::Assign)
+    }
+
+    pub fn is_unavailable(&self) -> bool {
+        (self.operands.is_empty() && self.expression.body().is_empty()) || self.operands.iter().any(|operand| operand.is_undefined())
+    }
+
+    #[inline]
+    pub fn variable(&self, metadata: &Metadata) -> Variable {
+        Variable { node: self.subject, inlined_at: metadata.location(self.location).and_then(|at| at.inlined_at.expand()) }
+    }
+
+    /// The operands, and an assignment's address.
+    #[inline]
+    pub fn values(&self) -> impl Iterator<Item = Value> {
+        self.operands.iter().copied().chain(self.assignment.as_ref().and_then(|assignment| assignment.address))
+    }
+
+    #[inline]
+    pub(crate) fn map_values(&mut self, map: impl Fn(Value) -> Value) {
+        let address = self.assignment.as_mut().and_then(|assignment| assignment.address.as_mut());
+        self.operands.iter_mut().chain(address).for_each(|value| *value = map(*value));
+    }
+}

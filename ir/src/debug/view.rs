@@ -1,0 +1,173 @@
+//! The debug view: it reads everything, and edits only records.
+
+use fxhash::FxHashSet;
+
+use super::{DebugInfo, Gap, Recipe, Record, RecordId, RecordKind, Variable};
+use crate::cfg::DomTree;
+use crate::code::Code;
+use crate::instruction::Op;
+use crate::module::{Context, FunctionHeader};
+use crate::value::{Block, Inst, Value};
+
+/// What edits have left for [`DebugView::settle`] to put right.
+#[derive(Default)]
+pub(crate) struct Unsettled {
+    /// Variables that have new records, and so may disagree at joins.
+    pub(super) variables: FxHashSet<Variable>,
+    /// Whether a record may name a value that no longer dominates it.
+    pub(crate) dominance: bool,
+    /// The objects whose declares became values during this edit.
+    pub(super) lowered: FxHashSet<Value>,
+}
+
+impl Unsettled {
+    pub(crate) fn is_due(&self) -> bool {
+        self.dominance || !self.variables.is_empty()
+    }
+}
+
+/// Obtained from [`Editor::debug`](crate::Editor::debug).
+pub struct DebugView<'a> {
+    pub context: &'a Context,
+    pub header: &'a FunctionHeader,
+    pub code: &'a Code,
+    pub(crate) info: &'a mut DebugInfo,
+    pub(crate) unsettled: &'a mut Unsettled,
+}
+
+impl DebugView<'_> {
+    pub fn info(&self) -> &DebugInfo {
+        self.info
+    }
+
+    pub(super) fn note(&mut self, record: &Record) {
+        self.unsettled.variables.insert(record.variable(&self.context.metadata));
+    }
+
+    /// Adds a record after those already in `gap`.
+    pub fn push(&mut self, gap: Gap, record: Record) {
+        self.note(&record);
+        self.info.push(gap, gap.block(self.code), record);
+    }
+
+    /// Adds a record before those already in `gap`.
+    pub fn push_front(&mut self, gap: Gap, record: Record) {
+        self.note(&record);
+        self.info.push_front(gap, gap.block(self.code), record);
+    }
+
+    /// Makes a record compute `old` by `recipe`, or say that its variable is unavailable if there is none.
+    pub fn substitute(&mut self, id: RecordId, old: Value, recipe: Option<&Recipe>) {
+        let ty = self.code.type_of(old);
+        self.info.update(id, |record| Recipe::apply(recipe, record, old, ty));
+    }
+
+    /// Makes a record name `new` in place of `old`. If `new` does not dominate it, it ends up unavailable.
+    pub fn rename(&mut self, id: RecordId, old: Value, new: Value) {
+        self.unsettled.dominance |= new.as_inst().is_some();
+        self.info.update(id, |record| record.map_values(|value| if value == old { new } else { value }));
+    }
+
+    /// Rewrites the records that name `inst` in terms of its operands.
+    #[inline]
+    pub(crate) fn salvage(&mut self, inst: Inst) {
+        let records = self.info.records_naming(inst.into());
+        if !records.is_empty() {
+            let recipe = Recipe::for_inst(self.code, &self.context.layout, inst);
+            records.into_iter().for_each(|id| self.substitute(id, inst.into(), recipe.as_ref()));
+        }
+    }
+
+    /// For when the values of `block` are about to be defined on several paths. A record outside the block that
+    /// names one of them takes what `stand_in` offers for its own block, or else is salvaged.
+    pub fn hand_over(&mut self, block: Block, stand_in: impl Fn(Inst, Block) -> Option<Value>) {
+        // Users go first, so that what is salvaged into its operands is then handed over in turn.
+        for inst in self.code.insts(block).collect::<Vec<_>>().into_iter().rev() {
+            for id in self.info.records_naming(inst.into()) {
+                let home = self.info.block_of(id);
+                match stand_in(inst, home) {
+                    _ if home == block => {}
+                    Some(value) => self.rename(id, inst.into(), value),
+                    None => self.substitute(id, inst.into(), Recipe::for_inst(self.code, &self.context.layout, inst).as_ref()),
+                }
+            }
+        }
+    }
+
+    /// For when control will go from `from` straight to `to`: ends the variables that the blocks between assign.
+    pub(crate) fn skip_region(&mut self, from: Block, to: Block) {
+        let key = |record: &Record| (record.variable(&self.context.metadata), record.expression.fragment());
+        let restated = self.info.records_in(Gap::Start(to)).map(|id| &self.info[id]).filter(|record| record.is_assignment());
+        let mut covered: FxHashSet<_> = restated.map(key).collect();
+        let (mut seen, mut pending, mut endings) = (FxHashSet::from_iter([from, to]), vec![from], Vec::new());
+        while let Some(block) = pending.pop() {
+            for skipped in self.code.successors(block).filter(|&next| seen.insert(next)) {
+                pending.push(skipped);
+                let records = self.info.records_of(self.code, skipped).map(|id| &self.info[id]);
+                endings.extend(records.filter(|record| record.is_assignment() && covered.insert(key(record))).map(Record::ended));
+            }
+        }
+        // If the region leads back to `from`, its own assignments may have been repeated with other values.
+        if self.code.predecessors(from).any(|block| block != to && seen.contains(&block)) {
+            let records = self.info.records_of(self.code, from).map(|id| &self.info[id]);
+            endings.extend(records.filter(|record| record.is_assignment() && covered.insert(key(record))).map(Record::ended));
+        }
+        endings.into_iter().for_each(|record| self.push(Gap::last(self.code, from), record));
+    }
+
+    /// Removes the records of a block that will never run. A declare holds everywhere, so it moves to the entry.
+    pub(crate) fn vacate(&mut self, block: Block) {
+        for id in self.info.records_of(self.code, block).collect::<Vec<_>>() {
+            let record = &self.info[id];
+            if declares_frame_slot(self.code, record) {
+                self.info.push(Gap::last(self.code, self.code.entry()), self.code.entry(), record.clone());
+            }
+            self.info.remove(id);
+        }
+    }
+
+    /// Restores the two rules that single edits cannot keep cheaply: operands dominate, and joins agree.
+    pub(crate) fn settle(&mut self, dominators: &DomTree) {
+        if self.unsettled.dominance {
+            self.end_undominated(dominators);
+        }
+        if !self.unsettled.variables.is_empty() {
+            self.reconcile_joins(dominators);
+        }
+    }
+
+    pub(crate) fn end_undominated(&mut self, dominators: &DomTree) {
+        for (id, value) in self.info.undominated(self.code, dominators) {
+            self.substitute(id, value, None);
+        }
+    }
+}
+
+/// Such a record holds for the whole function, wherever it stands.
+fn declares_frame_slot(code: &Code, record: &Record) -> bool {
+    let is_slot = |inst: Inst| !code.is_erased(inst) && matches!(code.op(inst), Op::Alloca(..)) && code.block_of(inst) == code.entry();
+    record.kind == RecordKind::Declare && record.operands.first().and_then(|address| address.as_inst()).is_some_and(is_slot)
+}
+
+impl DebugInfo {
+    /// Each reachable record that names an instruction which does not dominate it, with that instruction.
+    pub(crate) fn undominated(&self, code: &Code, dominators: &DomTree) -> Vec<(RecordId, Value)> {
+        let mut passed = vec![false; code.inst_bound()];
+        let mut found = Vec::new();
+        for &block in dominators.reverse_postorder() {
+            code.phis(block).for_each(|phi| passed[phi.as_u32() as usize] = true);
+            for inst in code.body(block) {
+                for id in self.records_in(Gap::before(code, inst)).filter(|&id| !declares_frame_slot(code, &self[id])) {
+                    let is_available = |definition: Inst| {
+                        passed[definition.as_u32() as usize]
+                            && (code.block_of(definition) == block || dominators.reaches(code, definition, block))
+                    };
+                    let named = self[id].operands.iter().filter_map(|value| value.as_inst());
+                    found.extend(named.filter(|&definition| !is_available(definition)).map(|definition| (id, definition.into())));
+                }
+                passed[inst.as_u32() as usize] = true;
+            }
+        }
+        found
+    }
+}

@@ -1,0 +1,170 @@
+//! Edits of the control-flow graph. Each keeps the phis in step with the edges.
+
+use fxhash::FxHashSet;
+use smallvec::SmallVec;
+
+use super::{Editor, NewInst, Position};
+use crate::code::{Use, sole};
+use crate::constant::Const;
+use crate::debug::Gap;
+use crate::instruction::Op;
+use crate::value::{Block, Inst, Value};
+
+type Entries = SmallVec<[(Value, Block); 4]>;
+
+impl Editor<'_> {
+    /// Adds an empty block, to be printed before `next` or else last.
+    pub fn add_block(&mut self, name: &[u8], next: Option<Block>) -> Block {
+        let block = self.code.add_block(next);
+        self.set_name(block, name);
+        self.edits.cfg = true;
+        block
+    }
+
+    /// Lets `change` rewrite the entries of each of the block's phis.
+    pub fn edit_phis(&mut self, block: Block, mut change: impl FnMut(&mut Self, Inst, &mut Entries)) {
+        for phi in self.phis(block).collect::<SmallVec<[Inst; 8]>>() {
+            let mut entries = self.incoming(phi).collect();
+            change(self, phi, &mut entries);
+            self.set_incoming(phi, &entries);
+        }
+    }
+
+    fn distinct_successors(&self, block: Block) -> Vec<Block> {
+        let mut successors: Vec<Block> = self.successors(block).collect();
+        successors.sort_unstable();
+        successors.dedup();
+        successors
+    }
+
+    /// Tells the successors of `new` that control which came from `old` now comes from it.
+    fn rename_predecessor(&mut self, old: Block, new: Block) {
+        for successor in self.distinct_successors(new) {
+            self.edit_phis(successor, |_, _, entries| entries.iter_mut().filter(|entry| entry.1 == old).for_each(|entry| entry.1 = new));
+        }
+    }
+
+    /// Moves `first` and all that follows it, records included, to the end of `block`.
+    fn move_tail(&mut self, first: Inst, block: Block) {
+        for inst in std::iter::successors(Some(first), |&inst| self.next(inst)).collect::<Vec<_>>() {
+            self.code.detach(inst);
+            self.code.append(inst, block);
+            self.debug.rehome(Gap::After(inst), block);
+        }
+    }
+
+    /// Moves `first` and what follows it to a new block, which the old one jumps to.
+    pub fn split_block(&mut self, first: Inst, name: &[u8]) -> Block {
+        let head = self.block_of(first);
+        let tail = self.add_block(name, self.next_block(head));
+        self.move_tail(first, tail);
+        self.insert(Position::End(head), NewInst::jump(tail).standing_for(&[first]));
+        self.rename_predecessor(head, tail);
+        tail
+    }
+
+    /// Appends `block` to its only predecessor, which must end in a plain jump to it.
+    pub fn merge_into_predecessor(&mut self, block: Block) -> Block {
+        let predecessor = sole(self.predecessors(block)).expect("the block has one predecessor");
+        while let Some(phi) = { self.phis(block).next() } {
+            self.replace(phi, self.operands(phi)[0]);
+        }
+        self.erase(self.terminator(predecessor));
+        self.debug.rehome(Gap::Start(block), predecessor);
+        self.debug.splice(Gap::Start(block), self.last(predecessor).map_or(Gap::Start(predecessor), Gap::After));
+        let first = self.body(block).next().expect("the block has a terminator");
+        self.move_tail(first, predecessor);
+        self.rename_predecessor(block, predecessor);
+        self.code.remove_block(block);
+        predecessor
+    }
+
+    /// Whether [`Self::split_predecessors`] can take the edge from `predecessor` to `block`.
+    pub fn can_split_edge(&self, predecessor: Block, block: Block) -> bool {
+        self.op(self.terminator(predecessor)) != Op::IndirectBr && self.pad(block).is_none_or(|pad| self.op(pad) == Op::LandingPad)
+    }
+
+    /// Routes the edges from `predecessors` to `block` through a new block, to be printed before `next`.
+    ///
+    /// Only a landing pad can be unwound to, so if `block` is one, its other predecessors get a new block too.
+    pub fn split_predecessors(&mut self, block: Block, predecessors: &[Block], name: &[u8], next: Option<Block>) -> Block {
+        let first = self.route_through_new_block(block, predecessors, name, next);
+        let Some(pad) = self.pad(block) else { return first };
+        let others: Vec<Block> = self.predecessors(block).filter(|&other| other != first).collect();
+        let second = (!others.is_empty()).then(|| self.route_through_new_block(block, &others, &self.derived_name(block, ".split-lp"), next));
+        let mut copy_pad = |to: Block| {
+            let copy = NewInst::like(self, pad, self.operands(pad)).standing_for(&[pad]);
+            (self.insert(Position::Start(to), copy).into(), to)
+        };
+        let copies: Entries = std::iter::once(first).chain(second).map(&mut copy_pad).collect();
+        let merged = self.insert_phi(block, self.type_of(pad), b"lpad.phi", &copies);
+        self.replace(pad, merged);
+        first
+    }
+
+    fn route_through_new_block(&mut self, block: Block, predecessors: &[Block], name: &[u8], next: Option<Block>) -> Block {
+        let middle = self.add_block(name, next);
+        let chosen: FxHashSet<Block> = predecessors.iter().copied().collect();
+        let edges: Vec<Use> = self.uses(block).filter(|&edge| chosen.contains(&self.block_of(self.user(edge)))).collect();
+        let branches: Vec<Inst> = edges.iter().map(|&edge| self.user(edge)).collect();
+        edges.into_iter().rev().for_each(|edge| self.redirect_use(edge, middle.into()));
+        self.insert(Position::End(middle), NewInst::jump(block).standing_for(&branches));
+        self.edit_phis(block, |editor, phi, entries| {
+            let moved: Entries = entries.iter().copied().filter(|entry| chosen.contains(&entry.1)).collect();
+            let value = sole(moved.iter().map(|entry| entry.0))
+                .unwrap_or_else(|| editor.insert_phi(middle, editor.type_of(phi), &editor.derived_name(phi, ".ph"), &moved).into());
+            let place = entries.iter().position(|entry| chosen.contains(&entry.1)).unwrap_or(entries.len());
+            entries.retain(|entry| !chosen.contains(&entry.1));
+            entries.insert(place, (value, middle));
+        });
+        middle
+    }
+
+    /// Makes `block` jump to `target`, the successor that it is known to choose.
+    pub fn fold_branch(&mut self, block: Block, target: Block) {
+        for successor in self.distinct_successors(block) {
+            self.edit_phis(successor, |_, _, entries| {
+                let mut keep_one = successor == target;
+                entries.retain(|entry| entry.1 != block || std::mem::take(&mut keep_one));
+            });
+        }
+        let old = self.terminator(block);
+        self.insert(Position::End(block), NewInst::jump(target).standing_for(&[old]));
+        self.erase(old);
+    }
+
+    /// Makes `block` jump to `target`, which all its paths reach without doing anything that matters. Unless `target`
+    /// is a successor already, it must have no phis. Variables that the skipped blocks assign become unavailable.
+    pub fn bypass(&mut self, block: Block, target: Block) {
+        if self.debug.has_records() {
+            self.view().skip_region(block, target);
+        }
+        self.fold_branch(block, target);
+    }
+
+    /// Erases blocks that only one another branch to.
+    pub fn erase_blocks(&mut self, dead: &[Block]) {
+        let is_dead: FxHashSet<Block> = dead.iter().copied().collect();
+        let mut survivors: Vec<Block> = dead.iter().flat_map(|&block| self.successors(block)).filter(|next| !is_dead.contains(next)).collect();
+        survivors.sort_unstable();
+        survivors.dedup();
+        for survivor in survivors {
+            self.edit_phis(survivor, |_, _, entries| entries.retain(|entry| !is_dead.contains(&entry.1)));
+        }
+        dead.iter().for_each(|&block| self.view().vacate(block));
+        let insts: Vec<Inst> = dead.iter().flat_map(|&block| self.insts(block)).collect();
+        for inst in insts {
+            if self.type_of(inst).is_first_class() {
+                self.replace_uses(inst, Const::poison(self.type_of(inst)));
+            }
+            self.erase(inst);
+        }
+        for &block in dead {
+            if self.is_address_taken(block) {
+                self.insert(Position::End(block), NewInst::new(Op::Unreachable, crate::Type::VOID, &[]));
+            } else {
+                self.code.remove_block(block);
+            }
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! Fixed-width integer arithmetic with LLVM's semantics, for widths up to 128.
+
+use crate::instruction::{BinaryOp, Flags, IntPredicate};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Int {
+    width: u32,
+    /// Zero above `width`.
+    bits: u128,
+}
+
+impl Int {
+    pub const MAX_WIDTH: u32 = 128;
+
+    /// The low `width` bits of `value`.
+    pub fn new(width: u32, value: i128) -> Self {
+        Self { width, bits: value as u128 & (u128::MAX >> (Self::MAX_WIDTH - width)) }
+    }
+
+    pub fn width(self) -> u32 {
+        self.width
+    }
+
+    pub fn unsigned(self) -> u128 {
+        self.bits
+    }
+
+    pub fn signed(self) -> i128 {
+        let spare = Self::MAX_WIDTH - self.width;
+        ((self.bits << spare) as i128) >> spare
+    }
+
+    pub fn is_zero(self) -> bool {
+        self.bits == 0
+    }
+
+    pub fn is_signed_min(self) -> bool {
+        self.bits == 1 << (self.width - 1)
+    }
+
+    pub fn compare(self, predicate: IntPredicate, other: Self) -> bool {
+        let order = if predicate.is_signed() { self.signed().cmp(&other.signed()) } else { self.bits.cmp(&other.bits) };
+        predicate.holds_for(order)
+    }
+
+    /// `None` where the result is poison or the operation undefined, and for floating-point operations.
+    pub fn apply(self, op: BinaryOp, flags: Flags, other: Self) -> Option<Self> {
+        use BinaryOp::*;
+        let (a, b, signed_a, signed_b) = (self.bits, other.bits, self.signed(), other.signed());
+        let of = |bits: u128| Self::new(self.width, bits as i128);
+        let unless = |flag: Flags, broken: bool, result: Self| (!(flags.contains(flag) && broken)).then_some(result);
+        let wrapping = |bits: u128, unsigned: Option<u128>, signed: Option<i128>| {
+            let result = of(bits);
+            unless(Flags::NUW, unsigned != Some(result.bits), result)?;
+            unless(Flags::NSW, signed != Some(result.signed()), result)
+        };
+        let amount = (b < self.width.into()).then_some(b as u32);
+        match op {
+            UDiv | URem | SDiv | SRem if b == 0 => None,
+            SDiv | SRem if self.is_signed_min() && signed_b == -1 => None,
+            Add => wrapping(a.wrapping_add(b), a.checked_add(b), signed_a.checked_add(signed_b)),
+            Sub => wrapping(a.wrapping_sub(b), a.checked_sub(b), signed_a.checked_sub(signed_b)),
+            Mul => wrapping(a.wrapping_mul(b), a.checked_mul(b), signed_a.checked_mul(signed_b)),
+            UDiv => unless(Flags::EXACT, a % b != 0, of(a / b)),
+            SDiv => unless(Flags::EXACT, signed_a % signed_b != 0, of((signed_a / signed_b) as u128)),
+            URem => Some(of(a % b)),
+            SRem => Some(of((signed_a % signed_b) as u128)),
+            Shl => {
+                let result = of(a << amount?);
+                unless(Flags::NUW, result.bits >> b != a, result)?;
+                unless(Flags::NSW, result.signed() >> b != signed_a, result)
+            }
+            LShr => unless(Flags::EXACT, a.trailing_zeros() < amount?, of(a >> b)),
+            AShr => unless(Flags::EXACT, a.trailing_zeros() < amount?, of((signed_a >> b) as u128)),
+            And => Some(of(a & b)),
+            Or => unless(Flags::DISJOINT, a & b != 0, of(a | b)),
+            Xor => Some(of(a ^ b)),
+            FAdd | FSub | FMul | FDiv | FRem => None,
+        }
+    }
+}

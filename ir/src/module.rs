@@ -1,0 +1,164 @@
+//! A module: the [`Context`] that all functions share, and the functions' bodies.
+
+use std::sync::Arc;
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+
+use crate::attributes::{AttrSet, Facts, Signature};
+use crate::code::Code;
+use crate::constant::Const;
+use crate::debug::DebugInfo;
+use crate::intern::{Ident, Symbol};
+use crate::intrinsics::Intrinsic;
+use crate::keyword::keywords;
+use crate::layout::{Align, DataLayout};
+use crate::metadata::{Md, Metadata};
+use crate::types::Type;
+use crate::value::Value;
+
+#[derive(Clone)]
+pub struct Module {
+    pub context: Context,
+    /// The definitions, in the order of their globals.
+    pub functions: Vec<Function>,
+}
+
+/// A function's body. Code and debug info are separate tables, and nothing in the code refers to the debug info.
+#[derive(Clone)]
+pub struct Function {
+    pub id: GlobalId,
+    pub(crate) code: Code,
+    pub(crate) debug: DebugInfo,
+}
+
+impl Function {
+    pub fn code(&self) -> &Code {
+        &self.code
+    }
+
+    pub fn debug(&self) -> &DebugInfo {
+        &self.debug
+    }
+}
+
+/// Everything in a module but the bodies, and so all that a function pass may know about the rest of it.
+#[derive(Clone, Default)]
+pub struct Context {
+    pub source_filename: Option<Symbol>,
+    pub triple: Option<Symbol>,
+    pub layout_text: Option<Symbol>,
+    pub layout: DataLayout,
+    /// The lines of `module asm`.
+    pub assembly: Vec<Symbol>,
+    pub named_types: Vec<Type>,
+    /// Each comdat's name and selection kind.
+    pub comdats: Vec<(Symbol, Symbol)>,
+    pub globals: PrimaryMap<GlobalId, Global>,
+    pub named_metadata: Vec<(Symbol, Vec<Md>)>,
+    pub metadata: Arc<Metadata>,
+}
+
+impl Context {
+    /// The header of the function `id`.
+    pub fn header(&self, id: GlobalId) -> &FunctionHeader {
+        self.globals[id].as_function().expect("the global is a function")
+    }
+
+    /// The function that `callee` names directly.
+    #[inline]
+    pub fn called_function(&self, callee: Value) -> Option<&FunctionHeader> {
+        self.globals[callee.as_const()?.as_global()?].as_function()
+    }
+
+    pub fn named_metadata(&self, name: &str) -> Option<&[Md]> {
+        self.named_metadata.iter().find(|(other, _)| other.is(name)).map(|(_, nodes)| &nodes[..])
+    }
+
+    /// The list of that name, which is added if the module lacks it.
+    pub fn named_metadata_mut(&mut self, name: Symbol) -> &mut Vec<Md> {
+        let index = self.named_metadata.iter().position(|(other, _)| *other == name).unwrap_or_else(|| {
+            self.named_metadata.push((name, Vec::new()));
+            self.named_metadata.len() - 1
+        });
+        &mut self.named_metadata[index].1
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct GlobalId(u32);
+entity_impl!(GlobalId, "global");
+
+keywords! {
+    pub enum Linkage {
+        External = "external", Private = "private", Internal = "internal", AvailableExternally = "available_externally",
+        LinkOnce = "linkonce", LinkOnceOdr = "linkonce_odr", Weak = "weak", WeakOdr = "weak_odr",
+        Common = "common", Appending = "appending", ExternWeak = "extern_weak",
+    }
+}
+
+impl Linkage {
+    /// Whether the linker may choose a different definition, or none.
+    pub fn is_interposable(self) -> bool {
+        matches!(self, Self::LinkOnce | Self::Weak | Self::Common | Self::ExternWeak)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Global {
+    pub name: Ident,
+    pub kind: GlobalKind,
+    pub linkage: Linkage,
+    /// The words for the linker that follow the linkage, such as `dso_local` and `thread_local(localexec)`.
+    pub qualifiers: Vec<Symbol>,
+    /// `unnamed_addr` or `local_unnamed_addr`
+    pub unnamed_addr: Option<Symbol>,
+    pub address_space: u32,
+    /// `section`, `partition` and the like, each with its string if it takes one.
+    pub placement: Vec<(Symbol, Option<Symbol>)>,
+    pub comdat: Option<Symbol>,
+    pub align: Option<Align>,
+    /// A definition's `!dbg` is not here but in its [`DebugInfo`].
+    pub attachments: Vec<(Symbol, Md)>,
+}
+
+impl Global {
+    #[inline]
+    pub fn as_function(&self) -> Option<&FunctionHeader> {
+        if let GlobalKind::Function(header) = &self.kind { Some(header) } else { None }
+    }
+
+    pub fn is_thread_local(&self) -> bool {
+        self.qualifiers.iter().any(|qualifier| qualifier.bytes().starts_with(b"thread_local"))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum GlobalKind {
+    Variable { ty: Type, constant: bool, externally_initialized: bool, initializer: Option<Const>, attributes: AttrSet },
+    Function(FunctionHeader),
+    Alias { ty: Type, aliasee: Const },
+    IFunc { ty: Type, resolver: Const },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct FunctionHeader {
+    pub signature: Signature,
+    pub intrinsic: Option<Intrinsic>,
+    pub is_defined: bool,
+    pub gc: Option<Symbol>,
+    pub prefix: Option<Const>,
+    pub prologue: Option<Const>,
+    pub personality: Option<Const>,
+}
+
+impl FunctionHeader {
+    #[inline]
+    pub fn facts(&self) -> Facts {
+        self.signature.function.facts().and(self.intrinsic.map_or(Facts::NONE, Intrinsic::facts))
+    }
+
+    pub fn param_facts(&self, index: usize) -> Facts {
+        let declared = self.signature.params.get(index).map_or(Facts::NONE, |set| set.facts());
+        declared.and(self.intrinsic.map_or(Facts::NONE, |intrinsic| intrinsic.param_facts(index)))
+    }
+}

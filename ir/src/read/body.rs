@@ -1,0 +1,242 @@
+//! A function's body: its blocks, and what stands around each instruction.
+
+use std::ops::{Deref, DerefMut};
+
+use cranelift_entity::EntityRef;
+use fxhash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::cursor::{Cursor, RawName};
+use super::instructions::Parsed;
+use super::locals::Locals;
+use super::parser::{Lists, Parser};
+use super::{ReadError, Result};
+use crate::cfg::DomTree;
+use crate::code::Code;
+use crate::debug::{DebugInfo, DebugView, Gap, Record, loop_without_locations};
+use crate::instruction::Op;
+use crate::intern::Ident;
+use crate::metadata::{Attachments, Md};
+use crate::module::{Function, Global, GlobalId};
+use crate::types::Type;
+use crate::value::{Block, Inst, Value};
+use crate::verify::{Site, verify_code, verify_debug_info};
+
+/// A guess at the text that one instruction takes, for sizing tables.
+const BYTES_PER_INST: usize = 56;
+
+pub(super) struct Body {
+    pub(super) function: Function,
+    /// Intrinsics that are called but not declared. If there are any, the function is not usable.
+    pub(super) undeclared: Vec<Global>,
+    numbered_blocks: Vec<(u32, Block)>,
+}
+
+impl Body {
+    /// Notes that a `blockaddress` names a block by `label`. Fails if there is none, or it is the entry.
+    pub(super) fn label_block(&mut self, label: Ident) -> bool {
+        let code = &mut self.function.code;
+        if code.labelled_block(label).is_some() {
+            return true;
+        }
+        let found = match label {
+            Ident::Named(name) => code.blocks().find(|&block| code.name(block) == name.bytes()),
+            Ident::Numbered(number) => self.numbered_blocks.iter().find(|entry| entry.0 == number).map(|entry| entry.1),
+        };
+        found.filter(|&block| block != code.entry()).map(|block| code.add_label(label, block)).is_some()
+    }
+}
+
+pub(super) struct BodyParser<'a> {
+    pub(super) parser: Parser<'a>,
+    code: Code,
+    debug: DebugInfo,
+    locals: Locals,
+    /// The operands of the instruction being read, and their types.
+    pub(super) operands: SmallVec<[Value; 16]>,
+    pub(super) operand_types: SmallVec<[Type; 16]>,
+    pub(super) undeclared: Vec<Global>,
+    /// Held back until their operands are resolved.
+    records: Vec<(Gap, Record)>,
+    inst_offsets: Vec<usize>,
+    record_offsets: Vec<usize>,
+    stripped_loops: FxHashMap<Md, Option<Md>>,
+}
+
+impl<'a> Deref for BodyParser<'a> {
+    type Target = Parser<'a>;
+
+    #[inline]
+    fn deref(&self) -> &Parser<'a> {
+        &self.parser
+    }
+}
+
+impl DerefMut for BodyParser<'_> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.parser
+    }
+}
+
+impl<'a> Lists<'a> for BodyParser<'a> {
+    #[inline]
+    fn cursor(&mut self) -> &mut Cursor<'a> {
+        self
+    }
+}
+
+pub(super) fn read_body(mut parser: Parser, id: GlobalId) -> Result<Body> {
+    let start = parser.at;
+    let (global, parameters) = parser.function_header()?;
+    let expected_insts = parser.rest().len() / BYTES_PER_INST;
+    let mut body = BodyParser {
+        parser,
+        code: Code::with_capacity(expected_insts),
+        debug: DebugInfo::default(),
+        locals: Locals::default(),
+        operands: SmallVec::new(),
+        operand_types: SmallVec::new(),
+        undeclared: Vec::new(),
+        records: Vec::new(),
+        inst_offsets: Vec::with_capacity(expected_insts),
+        record_offsets: Vec::new(),
+        stripped_loops: FxHashMap::default(),
+    };
+    body.debug.subprogram = global.attachments.iter().find(|(kind, _)| kind.is("dbg")).map(|&(_, node)| node);
+    for (ty, offset, name) in parameters {
+        let argument = body.code.add_argument(ty);
+        body.locals.define(&mut body.code, name, argument, offset)?;
+    }
+    body.expect(b'{')?;
+    loop {
+        body.block()?;
+        while body.eat_word("uselistorder") {
+            body.typed_value()?;
+            body.expect(b',')?;
+            body.list(b"{}", |parser| parser.number::<u32>())?;
+        }
+        if body.eat(b'}') {
+            body.expect_end()?;
+            return body.finish(id, start);
+        }
+    }
+}
+
+impl<'a> BodyParser<'a> {
+    #[inline]
+    pub(super) fn value(&mut self, ty: Type) -> Result<Value> {
+        if self.peek() != b'%' {
+            return self.constant(ty).map(Value::from);
+        }
+        let (offset, name) = (self.at, self.sigil_name()?);
+        self.locals.refer(&mut self.code, name, ty, offset)
+    }
+
+    pub(super) fn typed_value(&mut self) -> Result<Value> {
+        let ty = self.ty()?;
+        self.value(ty)
+    }
+
+    fn label(&mut self) -> Option<RawName<'a>> {
+        let mut ahead = *self.parser;
+        let name = ahead.name().ok().filter(|_| ahead.eat(b':'))?;
+        *self.parser = ahead;
+        Some(name)
+    }
+
+    fn block(&mut self) -> Result<()> {
+        let (offset, label) = (self.at, self.label());
+        let block = self.code.add_block(None);
+        self.locals.define(&mut self.code, label, block.into(), offset)?;
+        let mut accepts_phis = true;
+        loop {
+            let offset = self.at;
+            let name = (self.peek() == b'%').then(|| self.sigil_name().and_then(|name| self.expect(b'=').map(|()| name))).transpose()?;
+            let parsed = if self.peek() == b'#' { Parsed::Record(self.record()?) } else { self.instruction()? };
+            let (op, ty, flags) = match parsed {
+                Parsed::Inst(op, ty, flags) if ty != Type::VOID || name.is_none() => (op, ty, flags),
+                Parsed::Record(record) if name.is_none() => {
+                    self.records.push((self.code.last(block).map_or(Gap::Start(block), Gap::After), record));
+                    self.record_offsets.push(offset);
+                    accepts_phis = false;
+                    continue;
+                }
+                _ => return ReadError::at(offset, "this has no result, so it cannot have a name"),
+            };
+            if op == Op::Phi && !accepts_phis {
+                return ReadError::at(offset, "a phi must come before every other instruction and every debug record of its block");
+            }
+            accepts_phis = op == Op::Phi;
+            let inst = self.code.add_unlinked(op, ty, flags, &self.operands);
+            self.code.append(inst, block);
+            self.inst_offsets.push(offset);
+            if ty != Type::VOID {
+                self.locals.define(&mut self.code, name, inst.into(), offset)?;
+            }
+            self.attachments(inst)?;
+            if op.is_terminator() {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Sorts an instruction's metadata into what belongs to the code and what to the debug info.
+    #[inline]
+    fn attachments(&mut self, inst: Inst) -> Result<()> {
+        let (mut of_code, mut of_debug) = (Attachments::NONE, Attachments::NONE);
+        while self.eat(b',') {
+            if self.eat_word("!dbg") {
+                let location = self.node()?;
+                self.debug.set_location(inst, Some(location));
+                continue;
+            }
+            let (kind, node) = self.attachment()?;
+            let for_code = match kind.bytes() {
+                b"DIAssignID" | b"heapallocsite" => None,
+                b"llvm.loop" => *self.stripped_loops.entry(node).or_insert_with(|| loop_without_locations(&self.parser.context.metadata, node)),
+                _ => Some(node),
+            };
+            of_code = for_code.map_or(of_code, |node| of_code.with(kind, node));
+            if for_code != Some(node) {
+                of_debug = of_debug.with(kind, node);
+            }
+        }
+        self.code.set_attachments(inst, of_code);
+        if of_debug != Attachments::NONE {
+            self.debug.set_attachments(inst, of_debug);
+        }
+        Ok(())
+    }
+
+    fn finish(self, id: GlobalId, start: usize) -> Result<Body> {
+        let Self { parser, mut code, mut debug, locals, undeclared, records, inst_offsets, record_offsets, .. } = self;
+        let resolve = locals.resolver(&code)?;
+        code.link_all(&resolve);
+        for (gap, mut record) in records {
+            record.map_values(&resolve);
+            debug.push(gap, gap.block(&code), record);
+        }
+        let numbered_blocks = locals.numbered.into_iter().filter_map(|(number, value)| Some((number, value.as_block()?))).collect();
+        let mut function = Function { id, code, debug };
+
+        if undeclared.is_empty() {
+            let (context, dominators) = (parser.context, DomTree::new(&function.code));
+            let verified = verify_code(context, &function, &dominators).and_then(|()| {
+                // LLVM tolerates a record that names a value too early. It can only mean "unavailable".
+                let Function { code, debug: info, .. } = &mut function;
+                DebugView { context, header: context.header(id), code, info, unsettled: &mut Default::default() }.end_undominated(&dominators);
+                verify_debug_info(context, &function)
+            });
+            verified.or_else(|violation| {
+                let offset = match violation.site {
+                    Site::Inst(inst) => inst_offsets[inst.index()],
+                    Site::Record(record) => record_offsets[record.index()],
+                    Site::Global(_) | Site::Node(_) => start,
+                };
+                ReadError::at(offset, violation.message)
+            })?;
+        }
+        Ok(Body { function, undeclared, numbered_blocks })
+    }
+}

@@ -1,0 +1,309 @@
+//! Lexing on demand: the parser asks for the token that it expects, so none is ever built or stored.
+
+use std::borrow::Cow;
+
+use super::{ReadError, Result};
+
+/// Whether each byte can be part of a word or of an unquoted name.
+const IN_WORD: [bool; 256] = {
+    let mut table = [false; 256];
+    let mut byte = 0u8;
+    while byte < 128 {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'$' | b'.' | b'_');
+        byte += 1;
+    }
+    table
+};
+
+#[inline]
+pub(crate) fn is_word_byte(byte: u8) -> bool {
+    IN_WORD[byte as usize]
+}
+
+/// What follows a sigil, as written.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) enum RawName<'a> {
+    Named(Cow<'a, [u8]>),
+    Numbered(u32),
+}
+
+impl RawName<'_> {
+    pub(super) fn interned(&self) -> crate::Ident {
+        match self {
+            Self::Named(name) => crate::Ident::Named(crate::Symbol::new(name)),
+            Self::Numbered(number) => crate::Ident::Numbered(*number),
+        }
+    }
+}
+
+/// Always stands at the start of a token, or at the end of the text.
+#[derive(Clone, Copy)]
+pub(super) struct Cursor<'a> {
+    pub(super) text: &'a [u8],
+    pub(super) at: usize,
+    /// Where the previous token ended.
+    pub(super) last_end: usize,
+}
+
+impl<'a> Cursor<'a> {
+    pub(super) fn new(text: &'a [u8], at: usize) -> Self {
+        let mut cursor = Self { text, at, last_end: at };
+        cursor.advance(0);
+        cursor
+    }
+
+    /// Steps over a token of `length` bytes, and the space and comments after it.
+    #[inline]
+    pub(super) fn advance(&mut self, length: usize) {
+        self.at += length;
+        self.last_end = self.at;
+        loop {
+            match self.peek() {
+                b' ' | b'\n' | b'\t' | b'\r' => self.at += 1,
+                b';' | b'/' if self.skip_comment() => {}
+                _ => return,
+            }
+        }
+    }
+
+    fn skip_comment(&mut self) -> bool {
+        let length = match self.rest() {
+            rest @ [b';', ..] => Some(memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())),
+            [b'/', b'*', rest @ ..] => memchr::memmem::find(rest, b"*/").map(|end| end + 4),
+            _ => None,
+        };
+        self.at += length.unwrap_or(0);
+        length.is_some()
+    }
+
+    #[inline]
+    pub(super) fn rest(&self) -> &'a [u8] {
+        &self.text[self.at..]
+    }
+
+    /// Zero at the end.
+    #[inline]
+    pub(super) fn peek(&self) -> u8 {
+        self.peek_at(0)
+    }
+
+    #[inline]
+    pub(super) fn peek_at(&self, ahead: usize) -> u8 {
+        self.text.get(self.at + ahead).copied().unwrap_or(0)
+    }
+
+    pub(super) fn is_at_end(&self) -> bool {
+        self.at >= self.text.len()
+    }
+
+    /// Whether the next token is on the same line as the previous one.
+    pub(super) fn continues_line(&self) -> bool {
+        !self.text[self.last_end..self.at].contains(&b'\n')
+    }
+
+    #[cold]
+    pub(super) fn fail<T>(&self, message: impl Into<String>) -> Result<T> {
+        ReadError::at(self.at, message)
+    }
+
+    /// Something missing at the end of a line is reported there, not at whatever begins the next.
+    #[cold]
+    pub(super) fn expected<T>(&self, what: &str) -> Result<T> {
+        let at = if self.continues_line() && !self.is_at_end() { self.at } else { self.last_end };
+        ReadError::at(at, format!("expected {what}"))
+    }
+
+    #[inline]
+    pub(super) fn eat(&mut self, punctuation: u8) -> bool {
+        let found = self.peek() == punctuation;
+        if found {
+            self.advance(1);
+        }
+        found
+    }
+
+    #[inline]
+    pub(super) fn expect(&mut self, punctuation: u8) -> Result<()> {
+        if self.eat(punctuation) { Ok(()) } else { self.expected(&format!("'{}'", punctuation as char)) }
+    }
+
+    #[inline]
+    fn word_at(&self, ahead: usize) -> &'a [u8] {
+        let rest = self.text.get(self.at + ahead..).unwrap_or_default();
+        &rest[..rest.iter().position(|&byte| !is_word_byte(byte)).unwrap_or(rest.len())]
+    }
+
+    /// The keyword or number that comes next; empty if there is none.
+    #[inline]
+    pub(super) fn peek_word(&self) -> &'a [u8] {
+        self.word_at(0)
+    }
+
+    #[inline]
+    pub(super) fn word(&mut self) -> &'a [u8] {
+        let word = self.peek_word();
+        if !word.is_empty() {
+            self.advance(word.len());
+        }
+        word
+    }
+
+    #[inline]
+    pub(super) fn sees_word(&self, word: &str) -> bool {
+        self.rest().starts_with(word.as_bytes()) && !is_word_byte(self.peek_at(word.len()))
+    }
+
+    #[inline]
+    pub(super) fn eat_word(&mut self, word: &str) -> bool {
+        let found = self.sees_word(word);
+        if found {
+            self.advance(word.len());
+        }
+        found
+    }
+
+    pub(super) fn expect_word(&mut self, word: &str) -> Result<()> {
+        if self.eat_word(word) { Ok(()) } else { self.expected(&format!("'{word}'")) }
+    }
+
+    /// Takes the next word if `recognise` does.
+    #[inline]
+    pub(super) fn eat_keyword<T>(&mut self, recognise: impl FnOnce(&'a [u8]) -> Option<T>) -> Option<T> {
+        let word = self.peek_word();
+        recognise(word).inspect(|_| self.advance(word.len()))
+    }
+
+    #[inline]
+    pub(super) fn keyword<T>(&mut self, recognise: impl FnOnce(&'a [u8]) -> Option<T>, what: &str) -> Result<T> {
+        self.eat_keyword(recognise).map_or_else(|| self.expected(what), Ok)
+    }
+
+    /// Takes a comma only if `word` follows it, and the word too.
+    #[inline]
+    pub(super) fn eat_option(&mut self, word: &str) -> bool {
+        let mut ahead = *self;
+        let found = ahead.eat(b',') && ahead.eat_word(word);
+        *self = if found { ahead } else { *self };
+        found
+    }
+
+    /// Takes a comma unless it introduces a metadata attachment.
+    #[inline]
+    pub(super) fn eat_operand_comma(&mut self) -> bool {
+        let mut ahead = *self;
+        let found = ahead.eat(b',') && ahead.peek() != b'!';
+        *self = if found { ahead } else { *self };
+        found
+    }
+
+    #[inline]
+    pub(super) fn number<T: TryFrom<u64>>(&mut self) -> Result<T> {
+        match parse_unsigned(self.peek_word()) {
+            None => self.expected("an unsigned number"),
+            Some(number) => self.eat_keyword(|_| T::try_from(number).ok()).map_or_else(|| self.fail("this number is too large"), Ok),
+        }
+    }
+
+    pub(super) fn string(&mut self) -> Result<Cow<'a, [u8]>> {
+        let [b'"', rest @ ..] = self.rest() else { return self.expected("a string") };
+        let Some(length) = memchr::memchr(b'"', rest) else { return self.fail("this string is never closed") };
+        self.advance(length + 2);
+        Ok(unescape(&rest[..length]))
+    }
+
+    /// The name after the sigil that the cursor stands at.
+    #[inline]
+    pub(super) fn sigil_name(&mut self) -> Result<RawName<'a>> {
+        self.at += 1;
+        self.name()
+    }
+
+    #[inline]
+    pub(super) fn name(&mut self) -> Result<RawName<'a>> {
+        match self.peek_word() {
+            [] if self.peek() == b'"' => Ok(RawName::Named(self.string()?)),
+            [] => self.fail("expected a name"),
+            word if word.iter().all(u8::is_ascii_digit) => Ok(RawName::Numbered(self.number()?)),
+            word => {
+                self.advance(word.len());
+                Ok(RawName::Named(word.into()))
+            }
+        }
+    }
+
+    /// The name of an attachment or of named metadata, after the `!` that the cursor stands at.
+    pub(super) fn metadata_name(&mut self) -> Cow<'a, [u8]> {
+        let rest = &self.rest()[1..];
+        let length = rest.iter().position(|&byte| !is_word_byte(byte) && byte != b'\\').unwrap_or(rest.len());
+        self.advance(1 + length);
+        unescape(&rest[..length])
+    }
+
+    pub(super) fn sees_metadata_name(&self) -> bool {
+        let first = self.peek_at(1);
+        self.peek() == b'!' && (is_word_byte(first) || first == b'\\') && !first.is_ascii_digit()
+    }
+
+    /// Steps over the bracket that the cursor stands at and all up to its partner, and returns what is between.
+    pub(super) fn skip_group(&mut self) -> Result<&'a [u8]> {
+        let (start, open) = (self.at, self.peek());
+        let close = if open == b'(' { b')' } else { open + 2 };
+        let mut depth = 0usize;
+        while let Some(found) = find_any(self.rest(), [open, close, b'"', b';', b'/']) {
+            self.at += found;
+            match self.peek() {
+                b'"' => {
+                    let length = memchr::memchr(b'"', &self.rest()[1..]);
+                    self.at += length.map_or_else(|| self.fail("this string is never closed"), Ok)? + 2;
+                }
+                b';' | b'/' => self.at += usize::from(!self.skip_comment()),
+                byte => {
+                    depth = if byte == open { depth + 1 } else { depth - 1 };
+                    if depth == 0 {
+                        let inside = &self.text[start + 1..self.at];
+                        self.advance(1);
+                        return Ok(inside);
+                    }
+                    self.at += 1;
+                }
+            }
+        }
+        ReadError::at(start, format!("this '{}' is never closed", open as char))
+    }
+}
+
+/// Tests a whole chunk without branching, which compiles to vector instructions.
+#[inline]
+fn find_any(text: &[u8], wanted: [u8; 5]) -> Option<usize> {
+    let is_wanted = |byte: u8| wanted.iter().fold(false, |found, &other| found | (byte == other));
+    let (chunks, _) = text.as_chunks::<16>();
+    let start = 16 * chunks.iter().take_while(|chunk| !chunk.iter().fold(false, |found, &byte| found | is_wanted(byte))).count();
+    text[start..].iter().position(|&byte| is_wanted(byte)).map(|found| start + found)
+}
+
+#[inline]
+pub(super) fn parse_unsigned(word: &[u8]) -> Option<u64> {
+    if let Some(digits) = word.strip_prefix(b"u0x") {
+        return u64::from_str_radix(str::from_utf8(digits).ok()?, 16).ok();
+    }
+    let digit = |number: u64, byte: &u8| number.checked_mul(10)?.checked_add(char::from(*byte).to_digit(10)?.into());
+    word.iter().try_fold(0, digit).filter(|_| !word.is_empty())
+}
+
+fn unescape(mut text: &[u8]) -> Cow<'_, [u8]> {
+    if memchr::memchr(b'\\', text).is_none() {
+        return text.into();
+    }
+    let hex = |digit: u8| char::from(digit).to_digit(16).unwrap_or(0) as u8;
+    let mut bytes = Vec::with_capacity(text.len());
+    loop {
+        let (byte, rest) = match text {
+            [] => return bytes.into(),
+            [b'\\', b'\\', rest @ ..] => (b'\\', rest),
+            [b'\\', high, low, rest @ ..] if high.is_ascii_hexdigit() && low.is_ascii_hexdigit() => (hex(*high) << 4 | hex(*low), rest),
+            [byte, rest @ ..] => (*byte, rest),
+        };
+        bytes.push(byte);
+        text = rest;
+    }
+}

@@ -1,0 +1,108 @@
+//! The `%` names of the function being read.
+//!
+//! A name used before its definition reads as a placeholder, which is resolved once the body is complete. So blocks
+//! and instructions are numbered in the order of their definitions, whatever a debug record mentions first.
+
+use cranelift_entity::SecondaryMap;
+use fxhash::FxHashMap;
+
+use super::cursor::RawName;
+use super::{ReadError, Result};
+use crate::code::{Code, Name};
+use crate::types::Type;
+use crate::value::{Value, ValueKind};
+
+/// Placeholders are arguments from this index on, which no function has.
+const FIRST_PLACEHOLDER: u32 = 1 << 29;
+
+#[derive(Clone, Copy)]
+enum Key {
+    Named(Name),
+    Numbered(u32),
+}
+
+#[derive(Clone, Copy)]
+struct Reference {
+    key: Key,
+    ty: Type,
+    offset: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Locals {
+    named: SecondaryMap<Name, Option<Value>>,
+    pub(super) numbered: FxHashMap<u32, Value>,
+    next_number: u32,
+    forward: Vec<Reference>,
+}
+
+impl Locals {
+    /// Binds `value` to `name`, or to the next number.
+    #[inline]
+    pub(super) fn define(&mut self, code: &mut Code, name: Option<RawName>, value: Value, offset: usize) -> Result<()> {
+        let number = match name {
+            Some(RawName::Named(text)) if !text.is_empty() => {
+                let name = code.names.intern(&text);
+                if !code.names.take(name) {
+                    return ReadError::at(offset, format!("%{} is defined twice", text.escape_ascii()));
+                }
+                code.set_name(value, Some(name));
+                self.named[name] = Some(value);
+                return Ok(());
+            }
+            Some(RawName::Numbered(number)) if number < self.next_number => {
+                return ReadError::at(offset, format!("numbers must increase: this one must be %{} or more", self.next_number));
+            }
+            Some(RawName::Numbered(number)) => number,
+            _ => self.next_number,
+        };
+        self.numbered.insert(number, value);
+        self.next_number = number.saturating_add(1);
+        Ok(())
+    }
+
+    #[inline]
+    fn lookup(&self, code: &Code, Reference { key, ty, offset }: Reference) -> Result<Option<Value>> {
+        let found = match key {
+            Key::Named(name) => self.named[name],
+            Key::Numbered(number) => self.numbered.get(&number).copied(),
+        };
+        match found.map(|value| code.type_of(value)) {
+            Some(actual) if actual != ty => ReadError::at(offset, format!("{} is {actual}, but {ty} is expected", spelled(code, key))),
+            _ => Ok(found),
+        }
+    }
+
+    #[inline]
+    pub(super) fn refer(&mut self, code: &mut Code, name: RawName, ty: Type, offset: usize) -> Result<Value> {
+        let key = match name {
+            RawName::Named(text) => Key::Named(code.names.intern(&text)),
+            RawName::Numbered(number) => Key::Numbered(number),
+        };
+        let reference = Reference { key, ty, offset };
+        Ok(self.lookup(code, reference)?.unwrap_or_else(|| {
+            self.forward.push(reference);
+            Value::argument(FIRST_PLACEHOLDER + self.forward.len() as u32 - 1)
+        }))
+    }
+
+    /// A function that replaces placeholders with what they stand for.
+    pub(super) fn resolver(&self, code: &Code) -> Result<impl Fn(Value) -> Value + use<>> {
+        let resolve = |&reference: &Reference| match self.lookup(code, reference)? {
+            Some(value) => Ok(value),
+            None => ReadError::at(reference.offset, format!("{} is not defined", spelled(code, reference.key))),
+        };
+        let resolved: Vec<Value> = self.forward.iter().map(resolve).collect::<Result<_>>()?;
+        Ok(move |value: Value| match value.kind() {
+            ValueKind::Argument(index @ FIRST_PLACEHOLDER..) => resolved[(index - FIRST_PLACEHOLDER) as usize],
+            _ => value,
+        })
+    }
+}
+
+fn spelled(code: &Code, key: Key) -> String {
+    match key {
+        Key::Named(name) => format!("%{}", String::from_utf8_lossy(code.names.text(name))),
+        Key::Numbered(number) => format!("%{number}"),
+    }
+}

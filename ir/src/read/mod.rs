@@ -1,0 +1,169 @@
+//! The reader of IR text.
+//!
+//! An [`Outline`] finds the top-level entities. They are then read in phases, each on all cores and each needing only
+//! the ones before: preamble, metadata, globals, function bodies. Everything is verified as soon as it is read, while
+//! its place in the text is known.
+
+mod attributes;
+mod body;
+mod calls;
+mod constants;
+mod cursor;
+mod globals;
+mod instructions;
+mod locals;
+mod metadata;
+mod outline;
+mod parser;
+mod preamble;
+mod records;
+mod types;
+
+use std::sync::Arc;
+
+use cranelift_entity::EntityRef;
+use rayon::prelude::*;
+
+use self::body::{Body, read_body};
+pub(crate) use self::cursor::is_word_byte;
+use self::cursor::RawName;
+use self::outline::{Outline, Span};
+use self::parser::{NodeNumbers, Parser, Scope};
+use crate::metadata::{Md, Metadata};
+use crate::module::{Context, Function, Global, GlobalId, Module};
+use crate::verify::{Site, verify_context};
+
+/// How deep types, constants and inline metadata may nest.
+const MAX_NESTING: u32 = 256;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ReadError {
+    /// In bytes from the start of the text.
+    pub offset: usize,
+    pub message: String,
+}
+
+type Result<T> = std::result::Result<T, Box<ReadError>>;
+
+impl ReadError {
+    #[cold]
+    fn at<T>(offset: usize, message: impl Into<String>) -> Result<T> {
+        Err(Box::new(Self { offset, message: message.into() }))
+    }
+}
+
+/// Reads and verifies a module.
+pub fn read(text: &[u8]) -> std::result::Result<Module, ReadError> {
+    read_module(text).map_err(|error| *error)
+}
+
+fn read_module(text: &[u8]) -> Result<Module> {
+    const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+    let outline = Outline::new(text, if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 })?;
+    let (mut scope, mut context) = (Scope { text, ..Scope::default() }, Context::default());
+
+    let global_spans = declare_globals(&outline, &mut scope)?;
+    preamble::read(&outline.preamble, &mut scope, &mut context)?;
+    read_metadata(&outline, &mut scope, &mut context)?;
+    let headers = read_all(&global_spans, |&span| Parser::new(&scope, &context, span).global())?;
+    let (globals, is_defined): (Vec<Global>, Vec<bool>) = headers.into_iter().unzip();
+    context.globals = globals.into_iter().collect();
+    if let Err(violation) = verify_context(&context) {
+        let span = match violation.site {
+            Site::Global(id) => global_spans.get(id.index()),
+            Site::Node(id) => outline.nodes.get(id.index()).or_else(|| outline.nodes.get(enclosing_node(&context, id, outline.nodes.len())?)),
+            _ => None,
+        };
+        return ReadError::at(span.map_or(0, |span| span.start), violation.message);
+    }
+
+    let definitions: Vec<(GlobalId, Span)> = context.globals.keys().zip(global_spans).filter(|(id, _)| is_defined[id.index()]).collect();
+    let functions = read_bodies(&definitions, &mut scope, &mut context)?;
+    Ok(Module { context, functions })
+}
+
+/// Runs `read` on all cores. Of several errors, the one for the earliest item is returned.
+fn read_all<Item: Sync, T: Send>(items: &[Item], read: impl Fn(&Item) -> Result<T> + Send + Sync) -> Result<Vec<T>> {
+    items.par_iter().map(read).collect::<Vec<_>>().into_iter().collect()
+}
+
+/// Gives each global its id. The `llvm.dbg.*` intrinsics get none, since their calls become records.
+fn declare_globals<'a>(outline: &Outline<'a>, scope: &mut Scope<'a>) -> Result<Vec<Span>> {
+    let mut spans = Vec::with_capacity(outline.globals.len());
+    scope.globals.reserve(outline.globals.len());
+    for (&span, name) in outline.globals.iter().zip(&outline.global_names) {
+        let Some(name) = name else { return ReadError::at(span.start, "this function has no '@' name") };
+        if matches!(name, RawName::Named(name) if name.starts_with(b"llvm.dbg.")) && scope.text[span.start..].starts_with(b"declare") {
+            continue;
+        }
+        if scope.globals.insert(name.clone(), GlobalId::new(spans.len())).is_some() {
+            return ReadError::at(span.start, format!("@{} is defined twice", name.interned()));
+        }
+        spans.push(span);
+    }
+    Ok(spans)
+}
+
+fn read_metadata(outline: &Outline, scope: &mut Scope, context: &mut Context) -> Result<()> {
+    let count = outline.nodes.len();
+    scope.nodes = NodeNumbers { count, ..NodeNumbers::default() };
+    if !outline.node_numbers.iter().copied().eq(0..count as u32) {
+        let places = scope.nodes.places.insert(Default::default());
+        for (place, &number) in outline.node_numbers.iter().enumerate() {
+            if places.insert(number, place as u32).is_some() {
+                return ReadError::at(outline.nodes[place].start, format!("!{number} is defined twice"));
+            }
+        }
+    }
+    context.metadata = Arc::new(Metadata::reserving(count));
+    let nodes = read_all(&outline.nodes, |&span| Parser::new(scope, context, span).node_definition())?;
+    let unfinished = Arc::into_inner(std::mem::take(&mut context.metadata)).expect("no parser is left");
+    let (metadata, representatives) = unfinished.finish(nodes);
+    (context.metadata, scope.nodes.nodes) = (Arc::new(metadata), representatives);
+
+    for &span in &outline.named_metadata {
+        let (name, nodes) = Parser::new(scope, context, span).named_metadata()?;
+        context.named_metadata_mut(name).extend(nodes);
+    }
+    Ok(())
+}
+
+/// The place of the numbered node in which the node `id` is written inline.
+fn enclosing_node(context: &Context, mut id: Md, numbered: usize) -> Option<usize> {
+    let metadata = &context.metadata;
+    while id.index() >= numbered {
+        id = (0..metadata.bound()).map(Md::new).find(|&parent| {
+            let mut found = false;
+            metadata[parent].for_each_child(|child| found |= child == id);
+            found
+        })?;
+    }
+    Some(id.index())
+}
+
+fn read_bodies(definitions: &[(GlobalId, Span)], scope: &mut Scope, context: &mut Context) -> Result<Vec<Function>> {
+    let read = |scope: &Scope, context: &Context| read_all(definitions, |&(id, span)| read_body(Parser::new(scope, context, span), id));
+    let mut bodies = read(scope, context)?;
+    // An intrinsic may be called without a declaration. That is rare, so declare them all and start again.
+    if bodies.iter().any(|body| !body.undeclared.is_empty()) {
+        for intrinsic in bodies.into_iter().flat_map(|body| body.undeclared) {
+            let name = RawName::Named(intrinsic.name.to_string().into_bytes().into());
+            scope.globals.entry(name).or_insert_with(|| context.globals.push(intrinsic));
+        }
+        bodies = read(scope, context)?;
+    }
+    label_addressed_blocks(&mut bodies, scope)?;
+    Ok(bodies.into_iter().map(|body| body.function).collect())
+}
+
+fn label_addressed_blocks(bodies: &mut [Body], scope: &mut Scope) -> Result<()> {
+    let addresses = scope.block_addresses.get_mut();
+    addresses.sort_unstable_by_key(|address| address.0);
+    for &(offset, id, label) in addresses.iter() {
+        let place = bodies.binary_search_by_key(&id, |body| body.function.id);
+        if !place.is_ok_and(|place| bodies[place].label_block(label)) {
+            return ReadError::at(offset, format!("the function has no block %{label} whose address could be taken"));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,148 @@
+//! The state that every part of the reader works with.
+
+use std::ops::{Deref, DerefMut};
+
+use cranelift_entity::EntityRef;
+use foldhash::HashMap;
+use fxhash::FxHashMap;
+use parking_lot::{Mutex, RwLock};
+
+use super::cursor::{Cursor, RawName};
+use super::outline::Span;
+use super::{MAX_NESTING, Result};
+use crate::attributes::AttrSet;
+use crate::intern::Ident;
+use crate::metadata::Md;
+use crate::module::{Context, GlobalId};
+use crate::types::Type;
+
+/// What the names at the top level of a file stand for.
+#[derive(Default)]
+pub(super) struct Scope<'a> {
+    pub(super) text: &'a [u8],
+    /// Each named type's definition, and its place in `types`.
+    pub(super) type_definitions: HashMap<RawName<'a>, (Span, usize)>,
+    pub(super) types: RwLock<Vec<Option<Type>>>,
+    pub(super) attribute_groups: FxHashMap<u32, AttrSet>,
+    pub(super) globals: HashMap<RawName<'a>, GlobalId>,
+    pub(super) nodes: NodeNumbers,
+    /// Each `blockaddress`, with its place in the text.
+    pub(super) block_addresses: Mutex<Vec<(usize, GlobalId, Ident)>>,
+}
+
+#[derive(Default)]
+pub(super) struct NodeNumbers {
+    /// Each number's place among the definitions, unless all are defined in order from zero.
+    pub(super) places: Option<FxHashMap<u32, u32>>,
+    /// The node that the definition at each place stands for.
+    pub(super) nodes: Vec<Md>,
+    pub(super) count: usize,
+}
+
+impl NodeNumbers {
+    #[inline]
+    pub(super) fn get(&self, number: u32) -> Option<Md> {
+        let place = self.places.as_ref().map_or(Some(number), |places| places.get(&number).copied())? as usize;
+        (place < self.count).then(|| self.nodes.get(place).copied().unwrap_or(Md::new(place)))
+    }
+}
+
+/// A cursor that knows what names mean.
+pub(super) struct Parser<'a> {
+    cursor: Cursor<'a>,
+    pub(super) scope: &'a Scope<'a>,
+    /// As much of it as earlier phases have read.
+    pub(super) context: &'a Context,
+    depth: u32,
+}
+
+impl<'a> Deref for Parser<'a> {
+    type Target = Cursor<'a>;
+
+    #[inline]
+    fn deref(&self) -> &Cursor<'a> {
+        &self.cursor
+    }
+}
+
+impl DerefMut for Parser<'_> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.cursor
+    }
+}
+
+impl<'a> Parser<'a> {
+    pub(super) fn new(scope: &'a Scope<'a>, context: &'a Context, span: Span) -> Self {
+        Self { cursor: Cursor::new(&scope.text[..span.end], span.start), scope, context, depth: 0 }
+    }
+
+    /// A parser of another entity, which counts towards this one's nesting.
+    pub(super) fn detour(&self, span: Span) -> Self {
+        Self { depth: self.depth, ..Self::new(self.scope, self.context, span) }
+    }
+
+    pub(super) fn expect_end(&self) -> Result<()> {
+        if self.is_at_end() { Ok(()) } else { self.fail("expected the next definition or declaration") }
+    }
+
+    /// Guards a recursive rule, so that no input can overflow the stack here or in whatever walks the result.
+    #[inline]
+    pub(super) fn nested<T>(&mut self, rule: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if self.depth >= MAX_NESTING {
+            return self.too_deep();
+        }
+        self.depth += 1;
+        let result = rule(self);
+        self.depth -= 1;
+        result
+    }
+
+    pub(super) fn too_deep<T>(&self) -> Result<T> {
+        self.fail(format!("this is nested more than {MAX_NESTING} deep"))
+    }
+}
+
+/// Reading of bracketed lists, for anything that has a cursor.
+pub(super) trait Lists<'a>: Sized {
+    fn cursor(&mut self) -> &mut Cursor<'a>;
+
+    /// Reads `open`, items separated by commas, and `close`.
+    #[inline]
+    fn each(&mut self, [open, close]: &[u8; 2], mut item: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
+        self.cursor().expect(*open)?;
+        if self.cursor().eat(*close) {
+            return Ok(());
+        }
+        loop {
+            item(self)?;
+            if self.cursor().eat(*close) {
+                return Ok(());
+            } else if !self.cursor().eat(b',') {
+                return self.cursor().expected(&format!("',' or '{}'", *close as char));
+            }
+        }
+    }
+
+    #[inline]
+    fn list<T>(&mut self, brackets: &[u8; 2], mut item: impl FnMut(&mut Self) -> Result<T>) -> Result<smallvec::SmallVec<[T; 8]>> {
+        let mut items = smallvec::SmallVec::new();
+        self.each(brackets, |parser| item(parser).map(|item| items.push(item)))?;
+        Ok(items)
+    }
+
+    #[inline]
+    fn parenthesised<T>(&mut self, item: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.cursor().expect(b'(')?;
+        let result = item(self)?;
+        self.cursor().expect(b')')?;
+        Ok(result)
+    }
+}
+
+impl<'a> Lists<'a> for Parser<'a> {
+    #[inline]
+    fn cursor(&mut self) -> &mut Cursor<'a> {
+        self
+    }
+}

@@ -1,0 +1,84 @@
+//! What globals and metadata rest on: the target, named types, comdats and attribute groups.
+
+use super::cursor::{Cursor, RawName};
+use super::outline::Span;
+use super::parser::{Parser, Scope};
+use super::{ReadError, Result};
+use crate::attributes::AttrSet;
+use crate::intern::Symbol;
+use crate::layout::DataLayout;
+use crate::module::Context;
+
+const COMDAT_SELECTIONS: [&str; 5] = ["any", "exactmatch", "largest", "nodeduplicate", "samesize"];
+
+pub(super) fn read(spans: &[Span], scope: &mut Scope, context: &mut Context) -> Result<()> {
+    let (mut type_names, mut groups) = (Vec::new(), Vec::new());
+    for &span in spans {
+        let mut cursor = Cursor::new(&scope.text[..span.end], span.start);
+        if cursor.peek() == b'%' {
+            let name = cursor.sigil_name()?;
+            if scope.type_definitions.insert(name.clone(), (span, type_names.len())).is_some() {
+                return ReadError::at(span.start, format!("the type %{} is defined twice", name.interned()));
+            }
+            type_names.push(name);
+        } else if cursor.sees_word("attributes") {
+            groups.push(span);
+        } else {
+            setting(&mut cursor, context)?;
+        }
+    }
+    if context.layout_text.is_none() {
+        let implied = DataLayout::implied_by(context.triple.map_or(&[], Symbol::bytes));
+        context.layout = DataLayout::parse(implied).expect("the implied layouts are well-formed");
+    }
+
+    *scope.types.get_mut() = vec![None; type_names.len()];
+    for name in type_names {
+        let ty = Parser::new(scope, context, scope.type_definitions[&name].0).named_type(&name)?;
+        context.named_types.push(ty);
+    }
+    for span in groups {
+        let (number, set) = Parser::new(scope, context, span).attribute_group()?;
+        let earlier = scope.attribute_groups.get(&number).map_or(&[][..], |set| set.attributes());
+        scope.attribute_groups.insert(number, AttrSet::new(&[earlier, set.attributes()].concat()));
+    }
+    Ok(())
+}
+
+fn setting(cursor: &mut Cursor, context: &mut Context) -> Result<()> {
+    let assigned = |cursor: &mut Cursor| cursor.expect(b'=').and_then(|()| cursor.string().map(|text| Some(Symbol::new(text))));
+    if cursor.peek() == b'$' {
+        let name = comdat_name(cursor)?;
+        cursor.expect(b'=')?;
+        cursor.expect_word("comdat")?;
+        let selection = |word: &[u8]| COMDAT_SELECTIONS.iter().find(|known| known.as_bytes() == word).map(Symbol::new);
+        context.comdats.push((name, cursor.keyword(selection, "a comdat selection kind")?));
+    } else if cursor.eat_word("source_filename") {
+        context.source_filename = assigned(cursor)?;
+    } else if cursor.eat_word("module") {
+        cursor.expect_word("asm")?;
+        context.assembly.push(Symbol::new(cursor.string()?));
+    } else {
+        cursor.expect_word("target")?;
+        let start = cursor.at;
+        if cursor.eat_word("triple") {
+            context.triple = assigned(cursor)?;
+        } else {
+            cursor.keyword(|word| (word == b"datalayout").then_some(()), "'triple' or 'datalayout'")?;
+            context.layout_text = assigned(cursor)?;
+            context.layout = DataLayout::parse(&context.layout_text.map(|text| text.to_string()).unwrap_or_default())
+                .or_else(|specifier| ReadError::at(start, format!("'{specifier}' in the data layout is malformed")))?;
+        }
+    }
+    if cursor.is_at_end() { Ok(()) } else { cursor.fail("expected the next definition or declaration") }
+}
+
+pub(super) fn comdat_name(cursor: &mut Cursor) -> Result<Symbol> {
+    if cursor.peek() != b'$' {
+        return cursor.expected("a comdat");
+    }
+    match cursor.sigil_name()? {
+        RawName::Named(name) => Ok(Symbol::new(name)),
+        RawName::Numbered(_) => cursor.fail("a comdat's name cannot be a number"),
+    }
+}

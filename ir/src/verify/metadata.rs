@@ -1,0 +1,68 @@
+//! Each debug-info node must name nodes of the right kinds.
+
+use cranelift_entity::EntityRef;
+use fxhash::FxHashSet;
+use rayon::prelude::*;
+
+use super::{Site, Verdict, Violation, at, require};
+use crate::metadata::schema::{Class, DiKind, Key};
+use crate::metadata::{Content, Md, MdOperand, Metadata};
+use crate::module::Context;
+
+pub(super) fn verify_metadata(context: &Context) -> Result<(), Violation> {
+    let metadata = &*context.metadata;
+    let units = context.named_metadata("llvm.dbg.cu").unwrap_or_default();
+    if let Some(&other) = units.iter().find(|&&unit| metadata.kind(unit) != Some(DiKind::CompileUnit)) {
+        return at(Site::Node(other), Err("!llvm.dbg.cu may list only !DICompileUnit nodes".into()));
+    }
+    let units: FxHashSet<Md> = units.iter().copied().collect();
+    let check = |id: Md| at(Site::Node(id), check_node(metadata, &units, id)).err();
+    (0..metadata.read_count()).into_par_iter().map(Md::new).find_map_first(check).map_or(Ok(()), Err)
+}
+
+fn check_node(metadata: &Metadata, units: &FxHashSet<Md>, id: Md) -> Verdict {
+    let is_local_scope = |scope: Md| metadata.kind(scope).is_some_and(DiKind::is_local_scope);
+    let (kind, fields) = match &metadata[id].content {
+        Content::Descriptor(kind, fields) => (*kind, fields),
+        Content::Location(location) => {
+            require!(is_local_scope(location.scope), "a location's scope must be a subprogram or a block");
+            require!(location.inlined_at.expand().is_none_or(|call| metadata.location(call).is_some()), "'inlinedAt' must be a !DILocation");
+            require!(metadata.subprogram(id).is_some(), "the location's scopes must lead to a !DISubprogram");
+            return Ok(());
+        }
+        Content::Tuple(_) | Content::Expression(_) => return Ok(()),
+    };
+    for &(key, operand) in fields {
+        require!(suits(metadata, kind.class_of(key), operand), "the field '{}' names the wrong kind of node", key.keyword());
+    }
+    match kind {
+        DiKind::LexicalBlock | DiKind::LexicalBlockFile | DiKind::LocalVariable | DiKind::Label => {
+            let scope = metadata.field(id, Key::Scope).as_node();
+            require!(scope.is_some_and(is_local_scope) && metadata.subprogram(id).is_some(), "the scope must lead to a !DISubprogram");
+        }
+        DiKind::CompileUnit | DiKind::AssignId => require!(metadata[id].distinct, "a !{} must be distinct", kind.keyword()),
+        DiKind::Subprogram => {
+            let unit = metadata.field(id, Key::Unit).as_node();
+            require!(unit.is_none_or(|unit| units.contains(&unit)), "the subprogram's unit is not listed in !llvm.dbg.cu");
+            let is_definition = matches!(metadata.field(id, Key::SpFlags), MdOperand::Word(flags) if memchr::memmem::find(flags.bytes(), b"DISPFlagDefinition").is_some());
+            require!(!is_definition || unit.is_some(), "a subprogram that is a definition needs a 'unit'");
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+fn suits(metadata: &Metadata, class: Class, operand: MdOperand) -> bool {
+    let MdOperand::Node(node) = operand else {
+        return operand == MdOperand::Null || !matches!(class, Class::Scope | Class::File | Class::Type | Class::Tuple | Class::Unit);
+    };
+    let kind = metadata.kind(node);
+    match class {
+        Class::Scope => kind.is_some_and(DiKind::is_scope),
+        Class::Type => kind.is_some_and(DiKind::is_type),
+        Class::File => kind == Some(DiKind::File),
+        Class::Unit => kind == Some(DiKind::CompileUnit),
+        Class::Tuple => matches!(metadata[node].content, Content::Tuple(_)),
+        _ => true,
+    }
+}

@@ -1,0 +1,146 @@
+//! Metadata nodes and debug records.
+
+use super::Writer;
+use super::text::{MetadataName, Quoted, comma, put};
+use crate::debug::{Expression, Record, RecordKind, dwarf};
+use crate::intern::Symbol;
+use crate::metadata::schema::{Class, DiKind, Key};
+use crate::metadata::{Content, Location, Md, MdOperand};
+use crate::value::Value;
+
+impl Writer<'_> {
+    #[inline]
+    pub(super) fn node(&mut self, id: Md) {
+        match self.numbering.node(id) {
+            Some(number) => put!(self.out, "!", number),
+            None => match &self.context.metadata[id].content {
+                Content::Expression(expression) => self.expression(expression),
+                // Only a function that is printed alone leaves nodes unnumbered.
+                _ => put!(self.out, "!{...}"),
+            },
+        }
+    }
+
+    pub(super) fn metadata_operand(&mut self, operand: MdOperand) {
+        match operand {
+            MdOperand::Null => put!(self.out, "null"),
+            MdOperand::Node(id) => self.node(id),
+            MdOperand::Text(text) => put!(self.out, "!", Quoted(text.bytes())),
+            MdOperand::Const(constant) => self.typed(constant),
+            MdOperand::Number(number) => put!(self.out, number),
+            MdOperand::Word(word) => put!(self.out, word),
+        }
+    }
+
+    #[inline]
+    pub(super) fn attachments(&mut self, separator: &str, attachments: &[(Symbol, Md)]) {
+        for &(kind, node) in attachments {
+            put!(self.out, separator, MetadataName(kind), " ");
+            self.node(node);
+        }
+    }
+
+    pub(super) fn node_definition(&mut self, id: Md) {
+        let node = &self.context.metadata[id];
+        self.node(id);
+        put!(self.out, if node.distinct { " = distinct !" } else { " = !" });
+        match &node.content {
+            Content::Tuple(operands) => self.tuple(operands),
+            Content::Location(location) => self.location(location),
+            Content::Descriptor(kind, fields) => self.descriptor(*kind, fields),
+            Content::Expression(_) => unreachable!("expressions are written inline"),
+        }
+        put!(self.out, "\n");
+    }
+
+    fn tuple(&mut self, operands: &[MdOperand]) {
+        put!(self.out, "{");
+        for (index, &operand) in operands.iter().enumerate() {
+            put!(self.out, comma(index));
+            self.metadata_operand(operand);
+        }
+        put!(self.out, "}");
+    }
+
+    fn location(&mut self, location: &Location) {
+        put!(self.out, "DILocation(line: ", location.line);
+        if location.column != 0 {
+            put!(self.out, ", column: ", location.column);
+        }
+        put!(self.out, ", scope: ");
+        self.node(location.scope);
+        if let Some(call) = location.inlined_at.expand() {
+            put!(self.out, ", inlinedAt: ");
+            self.node(call);
+        }
+        if location.is_implicit_code {
+            put!(self.out, ", isImplicitCode: true");
+        }
+        if location.atom_group != 0 {
+            put!(self.out, ", atomGroup: ", location.atom_group);
+        }
+        if location.atom_rank != 0 {
+            put!(self.out, ", atomRank: ", location.atom_rank);
+        }
+        put!(self.out, ")");
+    }
+
+    fn descriptor(&mut self, kind: DiKind, fields: &[(Key, MdOperand)]) {
+        put!(self.out, kind.keyword(), "(");
+        for (index, &(key, operand)) in fields.iter().enumerate() {
+            put!(self.out, comma(index), key.keyword(), ": ");
+            match operand {
+                MdOperand::Text(text) if kind.class_of(key) == Class::Text || kind == DiKind::Macro => put!(self.out, Quoted(text.bytes())),
+                MdOperand::Node(operands) if key == Key::Operands => self.tuple(self.context.metadata.tuple(operands)),
+                _ => self.metadata_operand(operand),
+            }
+        }
+        put!(self.out, ")");
+    }
+
+    fn expression(&mut self, expression: &Expression) {
+        put!(self.out, "!DIExpression(");
+        for (index, operation) in expression.operations().enumerate() {
+            put!(self.out, comma(index), "DW_OP_", dwarf::describe(operation[0]).map_or("", |(name, _)| name));
+            for (place, &argument) in operation.iter().enumerate().skip(1) {
+                match dwarf::ENCODINGS.iter().find(|entry| (operation[0], place, argument) == (dwarf::CONVERT, 2, entry.0)) {
+                    Some(&(_, encoding)) => put!(self.out, ", ", encoding),
+                    None => put!(self.out, ", ", argument),
+                }
+            }
+        }
+        put!(self.out, ")");
+    }
+
+    fn record_operand(&mut self, operand: Option<Value>) {
+        match operand {
+            Some(value) => self.typed(value),
+            None => put!(self.out, "!{}"),
+        }
+        put!(self.out, ", ");
+    }
+
+    pub(super) fn record(&mut self, record: &Record) {
+        put!(self.out, "    #dbg_", record.kind.keyword(), "(");
+        match record.kind {
+            RecordKind::Label => {}
+            _ if record.is_list => self.enclosed("!DIArgList(", &record.operands, "), "),
+            _ => self.record_operand(record.operands.first().copied()),
+        }
+        self.node(record.subject);
+        put!(self.out, ", ");
+        if record.kind != RecordKind::Label {
+            self.expression(&record.expression);
+            put!(self.out, ", ");
+        }
+        if let Some(assignment) = &record.assignment {
+            self.node(assignment.id);
+            put!(self.out, ", ");
+            self.record_operand(assignment.address);
+            self.expression(&assignment.expression);
+            put!(self.out, ", ");
+        }
+        self.node(record.location);
+        put!(self.out, ")\n");
+    }
+}

@@ -1,0 +1,199 @@
+//! The writer of IR text. It prints as LLVM 22 does, so that CHECK lines written for `opt` carry over.
+
+mod constants;
+mod globals;
+mod instructions;
+mod metadata;
+mod numbering;
+mod text;
+
+use std::{fmt, io};
+
+use rayon::prelude::*;
+
+pub use self::numbering::Labels;
+use self::numbering::{Mentions, Numbering};
+use self::text::put;
+use crate::metadata::{Content, Md};
+use crate::module::{Context, Function, GlobalId, GlobalKind, Module};
+use crate::value::Value;
+
+/// How many globals or metadata nodes one task prints.
+const GLOBALS_PER_PIECE: usize = 8;
+const NODES_PER_PIECE: usize = 1024;
+/// How many pieces are printed before they are written out. A small batch keeps reusing the same memory.
+const PIECES_PER_BATCH: usize = 32;
+
+struct Writer<'a> {
+    out: Vec<u8>,
+    context: &'a Context,
+    /// The bodies that can be printed, or that a `blockaddress` may point into.
+    functions: &'a [Function],
+    numbering: &'a Numbering,
+    /// Those of the function being printed.
+    labels: Option<Labels<'a>>,
+}
+
+impl<'a> Writer<'a> {
+    fn new(context: &'a Context, functions: &'a [Function], numbering: &'a Numbering) -> Self {
+        Self { out: Vec::new(), context, functions, numbering, labels: None }
+    }
+
+    fn body_of(&self, id: GlobalId) -> Option<&'a Function> {
+        self.functions.binary_search_by_key(&id, |function| function.id).ok().map(|place| &self.functions[place])
+    }
+
+    fn into_string(self) -> String {
+        String::from_utf8_lossy(&self.out).into_owned()
+    }
+}
+
+/// A stretch of the output that one thread prints.
+enum Piece<'a> {
+    Preamble,
+    Globals(&'a [GlobalId]),
+    Tables,
+    Nodes(&'a [Md]),
+}
+
+impl Module {
+    /// Writes the module as text, printing on all cores.
+    pub fn write(&self, output: &mut (dyn io::Write + Send)) -> io::Result<()> {
+        let (numbering, globals) = (self.numbering(), self.globals_in_print_order());
+        let mut pieces = vec![Piece::Preamble];
+        pieces.extend(globals.chunks(GLOBALS_PER_PIECE).map(Piece::Globals));
+        pieces.push(Piece::Tables);
+        pieces.extend(numbering.nodes.chunks(NODES_PER_PIECE).map(Piece::Nodes));
+
+        let print = |piece: &Piece| {
+            let mut writer = Writer::new(&self.context, &self.functions, &numbering);
+            writer.out.reserve(1 << 16);
+            match *piece {
+                Piece::Preamble => writer.preamble(&globals),
+                Piece::Globals(ids) => ids.iter().for_each(|&id| writer.global(id)),
+                Piece::Tables => writer.tables(),
+                Piece::Nodes(nodes) => nodes.iter().for_each(|&id| writer.node_definition(id)),
+            }
+            writer.out
+        };
+        let mut write = |texts: &[Vec<u8>]| texts.iter().try_for_each(|text| output.write_all(text));
+        let mut printed = Vec::new();
+        for batch in pieces.chunks(PIECES_PER_BATCH) {
+            let (next, written) = rayon::join(|| batch.par_iter().map(print).collect(), || write(&printed));
+            printed = written.map(|()| next)?;
+        }
+        write(&printed)
+    }
+
+    /// All that is neither debug info nor a function's body, as text: equal outlines give equal text.
+    pub fn outline_text(&self) -> String {
+        let mut context = self.context.clone();
+        context.strip_debug_info();
+        context.named_metadata.clear();
+        let mut outline = Self { context, functions: Vec::new() };
+        for global in outline.context.globals.values_mut() {
+            if let GlobalKind::Function(header) = &mut global.kind {
+                header.is_defined = false;
+            }
+        }
+        self.functions.iter().fold(outline.to_string(), |text, function| text + &format!("; defines @{}\n", self.context.globals[function.id].name))
+    }
+
+    fn globals_in_print_order(&self) -> Vec<GlobalId> {
+        let mut ids: Vec<GlobalId> = self.context.globals.keys().collect();
+        ids.sort_by_key(|&id| match self.context.globals[id].kind {
+            GlobalKind::Variable { .. } => 0,
+            GlobalKind::Alias { .. } => 1,
+            GlobalKind::IFunc { .. } => 2,
+            GlobalKind::Function(_) => 3,
+        });
+        ids
+    }
+
+    fn numbering(&self) -> Numbering {
+        let Self { context, functions } = self;
+        let mut bodies = functions.par_iter().map(|function| Mentions::of_body(context, function)).collect::<Vec<_>>().into_iter();
+        let mut numbering = Numbering::default();
+        let add_nodes = |numbering: &mut Numbering, nodes: &mut dyn Iterator<Item = Md>| numbering.add_nodes(&context.metadata, nodes, |_| true);
+        for global in context.globals.values().filter(|global| global.as_function().is_none()) {
+            add_nodes(&mut numbering, &mut global.attachments.iter().map(|attachment| attachment.1));
+            if let GlobalKind::Variable { attributes, .. } = global.kind {
+                numbering.add_group(attributes);
+            }
+        }
+        add_nodes(&mut numbering, &mut context.named_metadata.iter().flat_map(|(_, nodes)| nodes.iter().copied()));
+        let headers = context.globals.values().filter_map(|global| Some((global, global.as_function()?)));
+        headers.clone().for_each(|(_, header)| numbering.add_group(header.signature.function));
+        for (global, header) in headers {
+            let declared = || Mentions { nodes: global.attachments.iter().map(|attachment| attachment.1).collect(), groups: Vec::new() };
+            let mentions = if header.is_defined { bodies.next().expect("each definition has a body") } else { declared() };
+            numbering.add_nodes(&context.metadata, mentions.nodes, |_| true);
+            mentions.groups.into_iter().for_each(|set| numbering.add_group(set));
+        }
+        numbering
+    }
+}
+
+impl fmt::Display for Module {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let mut text = Vec::new();
+        self.write(&mut text).map_err(|_| fmt::Error)?;
+        formatter.write_str(&String::from_utf8_lossy(&text))
+    }
+}
+
+impl Function {
+    /// Runs `print` on a writer whose metadata and attribute groups are numbered for this function alone.
+    fn print_alone(&self, context: &Context, print: impl FnOnce(&mut Writer)) -> String {
+        let (mentions, mut numbering) = (Mentions::of_body(context, self), Numbering::default());
+        numbering.add_nodes(&context.metadata, mentions.nodes, |content| matches!(content, Content::Tuple(_)));
+        numbering.add_group(context.header(self.id).signature.function);
+        mentions.groups.into_iter().for_each(|set| numbering.add_group(set));
+        let mut writer = Writer::new(context, std::slice::from_ref(self), &numbering);
+        writer.labels = Some(Labels::new(&self.code));
+        print(&mut writer);
+        writer.into_string()
+    }
+
+    /// The definition as text.
+    pub fn to_text(&self, context: &Context) -> String {
+        self.print_alone(context, |writer| writer.global(self.id)).trim_start().to_owned()
+    }
+
+    /// All of the function that is not debug info, as text: equal code gives equal text.
+    pub fn code_text(&self, context: &Context) -> String {
+        let stripped = self.without_debug_info();
+        stripped.print_alone(context, |writer| {
+            writer.function(&context.globals[self.id], context.header(self.id), writer.functions.first(), false);
+            let numbering = writer.numbering;
+            numbering.groups.iter().for_each(|&set| writer.attribute_group(set));
+            numbering.nodes.iter().for_each(|&id| writer.node_definition(id));
+        })
+    }
+
+    /// One instruction or record as text.
+    pub fn site_text(&self, context: &Context, site: crate::Site) -> Option<String> {
+        let text = self.print_alone(context, |writer| match site {
+            crate::Site::Inst(inst) => writer.instruction(self, inst),
+            crate::Site::Record(id) => writer.record(&self.debug[id]),
+            crate::Site::Global(_) | crate::Site::Node(_) => {}
+        });
+        Some(text.trim().to_owned()).filter(|text| !text.is_empty())
+    }
+}
+
+impl<'a> Labels<'a> {
+    /// A value as it is written as an operand, such as `%x` or `@g`.
+    pub fn value(&self, context: &Context, value: Value) -> String {
+        let numbering = Numbering::default();
+        let mut writer = Writer::new(context, &[], &numbering);
+        match value.as_const() {
+            Some(constant) => writer.constant(constant),
+            None => {
+                put!(writer.out, "%");
+                self.append(value, &mut writer.out);
+            }
+        }
+        writer.into_string()
+    }
+}

@@ -1,0 +1,205 @@
+//! The smallest pieces of output: numbers, strings, names and types.
+
+use std::fmt;
+
+use crate::intern::{Ident, Symbol};
+use crate::read::is_word_byte;
+use crate::types::{Type, TypeKind};
+
+/// Something that can be appended to IR text without knowing the module.
+pub(super) trait Text: Copy {
+    fn append_to(self, out: &mut Vec<u8>);
+}
+
+/// Appends each item to a `Vec<u8>`.
+macro_rules! put {
+    ($out:expr, $($item:expr),+ $(,)?) => {{
+        $($crate::write::text::Text::append_to($item, &mut $out);)+
+    }};
+}
+pub(super) use put;
+
+impl Text for &str {
+    #[inline]
+    fn append_to(self, out: &mut Vec<u8>) {
+        out.extend_from_slice(self.as_bytes());
+    }
+}
+
+impl Text for Symbol {
+    #[inline]
+    fn append_to(self, out: &mut Vec<u8>) {
+        out.extend_from_slice(self.bytes());
+    }
+}
+
+macro_rules! number_text {
+    ($($number:ty),*) => {$(
+        impl Text for $number {
+            #[inline]
+            fn append_to(self, out: &mut Vec<u8>) {
+                itoa::Buffer::new().format(self).append_to(out);
+            }
+        }
+    )*};
+}
+number_text!(u8, u16, u32, u64, usize, i64, i128);
+
+fn append_escaped(bytes: &[u8], out: &mut Vec<u8>, is_plain: impl Fn(u8) -> bool) {
+    if bytes.iter().fold(true, |all, &byte| all & is_plain(byte)) {
+        return out.extend_from_slice(bytes);
+    }
+    let hex = |digit: u8| b"0123456789ABCDEF"[usize::from(digit)];
+    for &byte in bytes {
+        match byte {
+            _ if is_plain(byte) => out.push(byte),
+            b'\\' if is_plain(b' ') => out.extend_from_slice(b"\\\\"),
+            _ => out.extend([b'\\', hex(byte >> 4), hex(byte & 15)]),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Quoted<'a>(pub(super) &'a [u8]);
+
+impl Text for Quoted<'_> {
+    fn append_to(self, out: &mut Vec<u8>) {
+        out.push(b'"');
+        append_escaped(self.0, out, |byte| (b' '..=b'~').contains(&byte) & (byte != b'"') & (byte != b'\\'));
+        out.push(b'"');
+    }
+}
+
+/// A name after a sigil, quoted if it must be.
+#[derive(Clone, Copy)]
+pub(super) struct Name<'a>(pub(super) &'a [u8]);
+
+impl Text for Name<'_> {
+    #[inline]
+    fn append_to(self, out: &mut Vec<u8>) {
+        let is_plain = self.0.first().is_some_and(|first| !first.is_ascii_digit()) && self.0.iter().all(|&byte| is_word_byte(byte) && byte != b'$');
+        if is_plain { out.extend_from_slice(self.0) } else { Quoted(self.0).append_to(out) }
+    }
+}
+
+/// The name of an attachment or of named metadata, with its `!`.
+#[derive(Clone, Copy)]
+pub(super) struct MetadataName(pub(super) Symbol);
+
+impl Text for MetadataName {
+    fn append_to(self, out: &mut Vec<u8>) {
+        let (first, rest) = self.0.bytes().split_at(self.0.bytes().len().min(1));
+        out.push(b'!');
+        append_escaped(first, out, |byte| is_word_byte(byte) && !byte.is_ascii_digit());
+        append_escaped(rest, out, is_word_byte);
+    }
+}
+
+impl Text for Ident {
+    #[inline]
+    fn append_to(self, out: &mut Vec<u8>) {
+        match self {
+            Self::Named(name) => Name(name.bytes()).append_to(out),
+            Self::Numbered(number) => number.append_to(out),
+        }
+    }
+}
+
+/// Items separated by commas.
+#[derive(Clone, Copy)]
+pub(super) struct Commas<'a, T>(pub(super) &'a [T]);
+
+impl<T: Text> Text for Commas<'_, T> {
+    fn append_to(self, out: &mut Vec<u8>) {
+        for (index, &item) in self.0.iter().enumerate() {
+            put!(*out, comma(index), item);
+        }
+    }
+}
+
+/// What comes before the item at `index` of a list.
+#[inline]
+pub(super) fn comma(index: usize) -> &'static str {
+    if index == 0 { "" } else { ", " }
+}
+
+/// ` addrspace(n)`, unless it is zero.
+#[derive(Clone, Copy)]
+pub(super) struct AddressSpace(pub(super) u32);
+
+impl Text for AddressSpace {
+    fn append_to(self, out: &mut Vec<u8>) {
+        if self.0 != 0 {
+            put!(*out, " addrspace(", self.0, ")");
+        }
+    }
+}
+
+/// A struct's fields, even if it has a name.
+#[derive(Clone, Copy)]
+pub(super) struct Fields<'a>(pub(super) &'a [Type], pub(super) bool);
+
+impl Text for Fields<'_> {
+    fn append_to(self, out: &mut Vec<u8>) {
+        let Self(fields, packed) = self;
+        let space = if fields.is_empty() { "" } else { " " };
+        put!(*out, if packed { "<{" } else { "{" }, space, Commas(fields), space, if packed { "}>" } else { "}" });
+    }
+}
+
+impl Text for Type {
+    #[inline]
+    fn append_to(self, out: &mut Vec<u8>) {
+        match self {
+            Self::PTR => put!(*out, "ptr"),
+            Self::I32 => put!(*out, "i32"),
+            Self::I64 => put!(*out, "i64"),
+            _ => append_type(self, out),
+        }
+    }
+}
+
+fn append_type(ty: Type, out: &mut Vec<u8>) {
+    match ty.kind() {
+        TypeKind::Void => put!(*out, "void"),
+        TypeKind::Label => put!(*out, "label"),
+        TypeKind::Metadata => put!(*out, "metadata"),
+        TypeKind::Token => put!(*out, "token"),
+        TypeKind::X86Amx => put!(*out, "x86_amx"),
+        TypeKind::Int(width) => put!(*out, "i", width),
+        TypeKind::Float(kind) => put!(*out, kind.keyword()),
+        TypeKind::Pointer { address_space } => put!(*out, "ptr", AddressSpace(address_space)),
+        TypeKind::Array { length, element } => put!(*out, "[", length, " x ", element, "]"),
+        TypeKind::Vector { length, element, scalable } => put!(*out, if scalable { "<vscale x " } else { "<" }, length, " x ", element, ">"),
+        TypeKind::Struct { name: Some(name), .. } | TypeKind::Opaque(name) => put!(*out, "%", name),
+        TypeKind::Struct { name: None, fields, packed } => put!(*out, Fields(fields, packed)),
+        TypeKind::Function { result, params, variadic } => {
+            put!(*out, result, " (", Commas(params));
+            if variadic {
+                put!(*out, comma(params.len()), "...");
+            }
+            put!(*out, ")");
+        }
+        TypeKind::Target { name, types, integers } => {
+            put!(*out, "target(", Quoted(name.bytes()), comma(types.len()), Commas(types), comma(integers.len()), Commas(integers), ")");
+        }
+    }
+}
+
+fn display(item: impl Text, formatter: &mut fmt::Formatter) -> fmt::Result {
+    let mut out = Vec::new();
+    item.append_to(&mut out);
+    formatter.write_str(&String::from_utf8_lossy(&out))
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        display(*self, formatter)
+    }
+}
+
+impl fmt::Display for Ident {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        display(*self, formatter)
+    }
+}

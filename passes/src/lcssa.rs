@@ -1,0 +1,78 @@
+//! `lcssa`: makes every value that outlives its loop leave it through a phi at the exit.
+//!
+//! A loop pass can then change how a value is computed and mend only those phis. Tokens cannot go through phis, nor
+//! can the alloca that a lifetime marker names.
+
+use fxhash::FxHashMap;
+use mini_ir::{Block, Const, Editor, Inst, Intrinsic, Type, Use, Value};
+use mini_pm::analysis::{DomTree, Loop, LoopInfo};
+use mini_pm::{Pass, PassContext, Preserved, Run};
+
+mini_pm::register!(Pass::new("lcssa", "routes values that leave a loop through phis at its exits", Run::Function(lcssa)));
+
+fn lcssa(editor: &mut Editor, context: &mut PassContext) -> Preserved {
+    let (loops, dominators) = (context.get::<LoopInfo>(editor), context.get::<DomTree>(editor));
+    let outermost = loops.loops().filter(|current| current.parent().is_none());
+    let mut pending: Vec<Inst> = outermost.flat_map(Loop::blocks).flat_map(|&block| editor.insts(block)).collect();
+    let mut inserted = 0;
+    while let Some(inst) = pending.pop() {
+        let Some(home) = loops.loop_of(editor.block_of(inst)).filter(|_| editor.type_of(inst) != Type::TOKEN) else { continue };
+        let must_leave = |&slot: &Use| {
+            let block = editor.use_block(slot);
+            !home.contains(block) && dominators.is_reachable(block) && editor.context().intrinsic(editor, editor.user(slot)) != Some(Intrinsic::Lifetime)
+        };
+        let outside: Vec<Use> = editor.uses(inst).filter(must_leave).collect();
+        if !outside.is_empty() {
+            let phis = Closer { inst, home, dominators: &dominators, known: FxHashMap::default(), phis: Vec::new() }.close(editor, outside);
+            inserted += phis.len();
+            // A new phi may itself be in a loop that its users are not in.
+            pending.extend(phis);
+        }
+    }
+    context.count("phis inserted", inserted);
+    Preserved::cfg().if_changed(inserted > 0)
+}
+
+/// Finds what stands for one instruction in the blocks outside its loop.
+struct Closer<'a> {
+    inst: Inst,
+    home: Loop<'a>,
+    dominators: &'a DomTree,
+    known: FxHashMap<Block, Inst>,
+    phis: Vec<Inst>,
+}
+
+impl Closer<'_> {
+    fn close(mut self, editor: &mut Editor, outside: Vec<Use>) -> Vec<Inst> {
+        for slot in outside {
+            let value = self.value_in(editor, editor.use_block(slot));
+            editor.redirect_use(slot, value);
+        }
+        for next in 0.. {
+            let Some(&phi) = self.phis.get(next) else { break };
+            let predecessors: Vec<Block> = editor.predecessors(editor.block_of(phi)).collect();
+            let entries: Vec<(Value, Block)> = predecessors.into_iter().map(|block| (self.value_in(editor, block), block)).collect();
+            editor.set_incoming(phi, &entries);
+        }
+        self.phis
+    }
+
+    /// A block inherits its dominator's value, unless that is in the loop: then it needs a phi of its own.
+    fn value_in(&mut self, editor: &mut Editor, block: Block) -> Value {
+        let ty = editor.type_of(self.inst);
+        if self.home.contains(block) {
+            return self.inst.into();
+        } else if !self.dominators.is_reachable(block) {
+            return Const::poison(ty).into();
+        }
+        let outside_above = |block: &Block| self.dominators.parent(*block).filter(|&parent| !self.home.contains(parent) && !self.known.contains_key(block));
+        let path: Vec<Block> = std::iter::successors(Some(block), outside_above).collect();
+        let top = path[path.len() - 1];
+        let phi = self.known.get(&top).copied().unwrap_or_else(|| {
+            self.phis.push(editor.insert_phi(top, ty, &editor.derived_name(self.inst, ".lcssa"), &[]));
+            self.phis[self.phis.len() - 1]
+        });
+        self.known.extend(path.into_iter().map(|block| (block, phi)));
+        phi.into()
+    }
+}

@@ -1,0 +1,126 @@
+//! A loop's memory accesses, indexed so that finding those that may touch a location does not mean trying them all.
+
+use std::sync::Arc;
+
+use fxhash::FxHashMap;
+use mini_ir::metadata::Attachments;
+use mini_ir::{Inst, Intrinsic, ModRef, Op, Type, Value};
+use mini_pm::analysis::{AliasAnalysis, Loop, MemoryLocation, Subject};
+
+/// After this many alias queries about one location the worst is assumed, which keeps huge loops linear.
+const MAX_QUERIES: usize = 512;
+
+/// The accesses to one identified object.
+#[derive(Default)]
+struct Object {
+    /// Those at known offsets, sorted by them.
+    placed: Vec<(i64, Inst)>,
+    widest: i64,
+    unplaced: Vec<Inst>,
+}
+
+#[derive(Default)]
+struct Index {
+    all: Vec<Inst>,
+    objects: FxHashMap<Value, Object>,
+    /// Calls, ordered accesses, and accesses to unknown objects.
+    unattributed: Vec<Inst>,
+}
+
+impl Index {
+    fn add(&mut self, inst: Inst, location: Option<&MemoryLocation>) {
+        self.all.push(inst);
+        let Some(location) = location.filter(|location| location.kind.is_identified()) else { return self.unattributed.push(inst) };
+        let object = self.objects.entry(location.object).or_default();
+        match placement(location) {
+            Some(range) => {
+                object.placed.push((range.start, inst));
+                object.widest = object.widest.max(range.end - range.start);
+            }
+            None => object.unplaced.push(inst),
+        }
+    }
+
+    fn sorted(mut self) -> Self {
+        self.objects.values_mut().for_each(|object| object.placed.sort_unstable());
+        self
+    }
+
+    /// A superset of the accesses that may touch `location`.
+    fn near(&self, location: &MemoryLocation) -> impl Iterator<Item = Inst> {
+        let (general, object) = match location.kind.is_identified() {
+            true => (&self.unattributed, self.objects.get(&location.object)),
+            false => (&self.all, None),
+        };
+        let range = placement(location).unwrap_or(i64::MIN..i64::MAX);
+        let own = object.into_iter().flat_map(move |object| {
+            let first = object.placed.partition_point(|entry| entry.0.saturating_add(object.widest) <= range.start);
+            let placed = object.placed[first..].iter().take_while(move |entry| entry.0 < range.end);
+            placed.map(|entry| entry.1).chain(object.unplaced.iter().copied())
+        });
+        own.chain(general.iter().copied())
+    }
+}
+
+/// The bytes within the object, if they are known.
+pub(super) fn placement(location: &MemoryLocation) -> Option<std::ops::Range<i64>> {
+    location.range().filter(|_| location.base == location.object)
+}
+
+pub(super) struct LoopMemory {
+    aliases: Arc<AliasAnalysis>,
+    writers: Index,
+    readers: Index,
+    /// If the loop declares alias scopes, they are new in each iteration and say nothing across iterations.
+    declares_scopes: bool,
+    /// Whether an exception may leave the function without passing one of the loop's exits.
+    pub(super) may_unwind: bool,
+}
+
+impl LoopMemory {
+    pub(super) fn new(subject: Subject, current: Loop, aliases: Arc<AliasAnalysis>) -> Self {
+        let Subject { context, code, .. } = subject;
+        let (mut writers, mut readers, mut declares_scopes, mut may_unwind) = (Index::default(), Index::default(), false, false);
+        for inst in current.blocks().iter().flat_map(|&block| code.body(block)) {
+            let effects = context.effects(code, inst);
+            may_unwind |= effects.may_unwind && !matches!(code.op(inst), Op::Invoke(_));
+            let location = match (code.op(inst), context.call(code, inst)) {
+                _ if effects.memory.is_empty() => continue,
+                (Op::Load(access) | Op::Store(access), _) if access.ordering.is_none() => MemoryLocation::accessed_by(subject, inst),
+                (_, Some(call)) if call.intrinsic == Some(Intrinsic::Lifetime) => {
+                    call.arguments.last().filter(|&&object| code.type_of(object).is_pointer()).map(|&object| MemoryLocation::new(subject, object, None))
+                }
+                (_, Some(call)) if call.intrinsic == Some(Intrinsic::Hint) => {
+                    declares_scopes |= call.arguments.iter().any(|&argument| code.type_of(argument) == Type::METADATA);
+                    continue;
+                }
+                _ => None,
+            };
+            let index = if effects.memory.contains(ModRef::WRITE) { &mut writers } else { &mut readers };
+            index.add(inst, location.as_ref());
+        }
+        Self { aliases, writers: writers.sorted(), readers: readers.sorted(), declares_scopes, may_unwind }
+    }
+
+    pub(super) fn is_read_only(&self) -> bool {
+        self.writers.all.is_empty()
+    }
+
+    /// Whether anything in the loop, other than what `is_exempt`, may access the invariant `location` in that way.
+    pub(super) fn may_access(&self, subject: Subject, location: &MemoryLocation, access: ModRef, is_exempt: impl Fn(Inst) -> bool) -> bool {
+        let tags = if self.declares_scopes { location.tags.filter(|kind, _| kind.is("tbaa")) } else { location.tags };
+        let location = &MemoryLocation { tags, ..location.clone() };
+        let readers = access.contains(ModRef::READ).then(|| self.readers.near(location));
+        let others = self.writers.near(location).chain(readers.into_iter().flatten()).filter(|&inst| !subject.code.is_erased(inst) && !is_exempt(inst));
+        others.enumerate().any(|(asked, inst)| asked >= MAX_QUERIES || self.aliases.mod_ref(subject, inst, location).intersects(access))
+    }
+
+    pub(super) fn may_write(&self, subject: Subject, location: &MemoryLocation) -> bool {
+        self.may_access(subject, location, ModRef::WRITE, |_| false)
+    }
+}
+
+/// The metadata that tells alias analysis about an access.
+pub(super) fn alias_tags(attachments: Attachments) -> Attachments {
+    attachments.filter(|kind, _| matches!(kind.bytes(), b"tbaa" | b"alias.scope" | b"noalias"))
+}

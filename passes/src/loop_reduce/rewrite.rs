@@ -1,0 +1,145 @@
+//! Puts a [`Solution`] in the place of a loop's linear code.
+
+use mini_ir::{Const, Editor, Inst, IntPredicate, NewInst, Op, Position, Type, Value};
+use mini_pm::analysis::{Extension, Polynomial, TripCount};
+
+use super::choose::{Formula, Solution, Variable};
+use super::expand::{Expander, Place, insert_variable};
+use super::salvage::rebuild_records;
+use super::uses::{LinearCode, LinearUse, Need};
+
+/// A [`Variable`] in the code.
+pub(super) struct Induction<'a> {
+    pub(super) variable: &'a Variable,
+    pub(super) start: Value,
+    pub(super) phi: Inst,
+    next: Inst,
+}
+
+pub(super) fn apply(editor: &mut Editor, linear: &LinearCode, solution: &Solution) {
+    let mut expander = Expander::new(linear.within, linear.preheader);
+    // The variables are stepped last, so that only the exit test sees their next values.
+    let mut end_of_latch = editor.terminator(linear.latch);
+    if let Some(compare) = linear.uses.iter().find_map(|used| if let Need::ExitTest(slot, _) = used.need { Some(editor.user(slot)) } else { None }) {
+        editor.move_to(compare, Position::Before(end_of_latch));
+        end_of_latch = compare;
+    }
+    let insert = |(place, variable): (usize, &'_ Variable)| {
+        let mut start = expander.expand(editor, &variable.recurrence.start);
+        // To branch on poison is undefined, and the old loop may never have looked at this value.
+        if solution.formulas.iter().any(|formula| matches!(*formula, (chosen, Formula::FinalValue) if chosen == place)) {
+            start = expander.frozen(editor, start);
+        }
+        let stride = expander.expand(editor, &variable.recurrence.stride);
+        let (phi, next) = insert_variable(editor, linear.within, start, stride, end_of_latch);
+        Induction { variable: &solution.variables[place], start, phi, next }
+    };
+    let inductions: Vec<Induction> = solution.variables.iter().enumerate().map(insert).collect();
+
+    let mut maybe_dead = Vec::new();
+    for (used, (place, formula)) in linear.uses.iter().zip(&solution.formulas) {
+        let mut rewriter = Rewriter { editor, expander: &mut expander, induction: &inductions[*place] };
+        match (formula, &used.need) {
+            (Formula::Linear { scale, rest }, _) => rewriter.recompute(linear, used, scale, rest),
+            (Formula::FinalValue, Need::ExitTest(_, Some(count))) => maybe_dead.push(rewriter.test_final_value(linear, end_of_latch, count)),
+            (Formula::FinalValue, _) => unreachable!("only a counted exit test has a final value"),
+        }
+    }
+    erase_old_code(editor, linear, &inductions, maybe_dead);
+}
+
+struct Rewriter<'a, 'e, 'l> {
+    editor: &'a mut Editor<'e>,
+    expander: &'a mut Expander<'l>,
+    induction: &'a Induction<'a>,
+}
+
+impl Rewriter<'_, '_, '_> {
+    fn recompute(&mut self, linear: &LinearCode, used: &LinearUse, scale: &Polynomial, rest: &Polynomial) {
+        let editor = &*self.editor;
+        let first_of = |block| editor.body(block).find(|&inst| !editor.op(inst).is_pad()).expect("the block has room");
+        let (before, is_after_step) = match used.need {
+            Need::Address(access) => (access, false),
+            Need::Value(_) if editor.op(used.value) == Op::Phi => (first_of(used.block), false),
+            Need::Value(_) => (used.value, false),
+            Need::ExitTest(slot, _) => (editor.user(slot), true),
+            Need::Exit(phi) => (first_of(used.block), editor.incoming_from(phi, linear.latch).is_some()),
+        };
+        let (variable, rest) = match is_after_step {
+            true => (self.induction.next, rest.minus(&scale.times(&self.induction.variable.recurrence.stride.truncated(editor, rest.width())))),
+            false => (self.induction.phi, rest.clone()),
+        };
+        let origin = if let Need::Value(_) = used.need { used.value } else { before };
+        let value = self.evaluate(Place::InLoop { before, origin }, variable.into(), scale, &rest);
+
+        let editor = &mut *self.editor;
+        match used.need {
+            Need::Address(access) => editor.redirect_use(editor.operand_use(access, editor.operands(access).len() - 1), value),
+            Need::Value(ref slots) => slots.iter().for_each(|&slot| editor.redirect_use(slot, value)),
+            Need::ExitTest(slot, _) => editor.redirect_use(slot, value),
+            Need::Exit(phi) => {
+                // Its records stand before the new code, so they keep the old value and are rebuilt with that.
+                editor.uses(phi).collect::<Vec<_>>().into_iter().for_each(|slot| editor.redirect_use(slot, value));
+                editor.erase(phi);
+            }
+        }
+    }
+
+    /// The constant is added last, where the back end can fold it into an address.
+    fn evaluate(&mut self, place: Place, variable: Value, scale: &Polynomial, rest: &Polynomial) -> Value {
+        let Self { editor, expander, .. } = self;
+        let (scale_value, invariant) = (expander.expand(editor, scale), expander.expand(editor, &rest.with_constant(0)));
+        let (variable, scale_value) = (expander.resize(editor, place, variable, rest.width(), Extension::None), expander.frozen(editor, scale_value));
+        let scaled = expander.multiply(editor, place, variable, scale_value);
+        let (base, offset) = if editor.type_of(invariant).is_pointer() { (invariant, scaled) } else { (scaled, invariant) };
+        let sum = expander.add(editor, place, base, offset);
+        expander.add(editor, place, sum, Const::int(Type::int(rest.width()), rest.constant()).into())
+    }
+
+    /// Returns the old comparison, which is now unused.
+    fn test_final_value(&mut self, linear: &LinearCode, compare: Inst, count: &TripCount) -> Inst {
+        let Self { editor, expander, induction } = self;
+        let (stride, before_loop) = (&induction.variable.recurrence.stride, Place::BeforeLoop);
+        let (ty, count_type) = (Type::int(stride.width()), Type::int(count.backedges.width()));
+        let distance = if count.may_be_negative || count.backedges.width() < stride.width() {
+            let mut backedges = expander.expand(editor, &count.backedges);
+            if count.may_be_negative {
+                let zero = Const::int(count_type, 0).into();
+                let is_positive = expander.emit(editor, before_loop, Op::ICmp(IntPredicate::Sgt), Type::I1, &[backedges, zero]);
+                backedges = expander.emit(editor, before_loop, Op::Select, count_type, &[is_positive, backedges, zero]);
+            }
+            let backedges = expander.resize(editor, before_loop, backedges, stride.width(), Extension::Zero);
+            let (trips, stride) = (expander.add(editor, before_loop, backedges, Const::int(ty, 1).into()), expander.expand(editor, stride));
+            expander.multiply(editor, before_loop, trips, stride)
+        } else {
+            let distance = count.backedges.truncated(editor, stride.width()).offset(1).times(stride);
+            expander.expand(editor, &distance)
+        };
+        let last = expander.add(editor, before_loop, induction.start, distance);
+
+        let continues_if_true = editor.successors(linear.latch).next() == Some(linear.within.header());
+        let op = Op::ICmp(if continues_if_true { IntPredicate::Ne } else { IntPredicate::Eq });
+        let test = NewInst::new(op, Type::I1, &[induction.next.into(), last]).named("exitcond").standing_for(&[compare]);
+        let test = editor.insert(Position::Before(compare), test);
+        editor.replace_uses(compare, test);
+        compare
+    }
+}
+
+/// The old code goes from its uses down to the phis, so that every record ends up naming one of those.
+fn erase_old_code(editor: &mut Editor, linear: &LinearCode, inductions: &[Induction], mut maybe_dead: Vec<Inst>) {
+    for &(phi, ..) in &linear.phis {
+        let start = editor.incoming_from(phi, linear.preheader).expect("a phi has an entry for each predecessor");
+        // Two different values, so that the editor does not take the phi for its start.
+        editor.set_incoming(phi, &[(start, linear.preheader), (Const::poison(editor.type_of(phi)).into(), linear.latch)]);
+    }
+    let phis: Vec<Inst> = linear.phis.iter().map(|phi| phi.0).collect();
+    let others = linear.insts.iter().map(|inst| inst.0).filter(|&inst| editor.op(inst) != Op::Phi);
+    for inst in others.collect::<Vec<_>>().into_iter().chain(std::mem::take(&mut maybe_dead)).rev() {
+        maybe_dead.extend(editor.operands(inst).iter().filter_map(|operand| operand.as_inst()));
+        editor.erase(inst);
+    }
+    editor.debug(|view| rebuild_records(view, linear, inductions));
+    maybe_dead.extend(phis);
+    editor.erase_if_dead(maybe_dead);
+}

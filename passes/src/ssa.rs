@@ -1,0 +1,94 @@
+//! Turns one variable with several definitions into SSA values. Phis are made only where a value is asked for.
+
+use mini_ir::cfg::{DomTree, Frontiers, ReachingDefs, Source};
+use mini_ir::debug::Gap;
+use mini_ir::{Block, Code, Const, Editor, Inst, Op, Type, Value};
+
+pub struct SsaVariable<'a> {
+    ty: Type,
+    /// Stores, which define their operand, and other instructions, which define themselves.
+    definitions: Vec<Inst>,
+    reaching: ReachingDefs<'a>,
+    /// For each of `reaching`'s joins.
+    phis: Vec<Option<Inst>>,
+    /// The joins whose phis have no entries yet.
+    incomplete: Vec<usize>,
+}
+
+/// Read afresh each time, because a stored value may be a load that has since been replaced.
+fn defined_value(code: &Code, definition: Inst) -> Value {
+    if let Op::Store(_) = code.op(definition) { code.operands(definition)[0] } else { definition.into() }
+}
+
+impl<'a> SsaVariable<'a> {
+    /// The definitions of one block must be in order.
+    pub fn new(code: &Code, dominators: &'a DomTree, frontiers: &Frontiers, ty: Type, definitions: Vec<Inst>) -> Self {
+        let reaching = ReachingDefs::new(dominators, frontiers, definitions.iter().map(|&inst| code.block_of(inst)));
+        Self { ty, definitions, phis: vec![None; reaching.joins().len()], reaching, incomplete: Vec::new() }
+    }
+
+    fn value_of(&mut self, editor: &mut Editor, source: Source) -> Value {
+        match source {
+            Source::Undefined => Const::undef(self.ty).into(),
+            Source::Definition(index) => defined_value(editor, self.definitions[index]),
+            Source::Join(index) => Value::from(*self.phis[index].get_or_insert_with(|| {
+                self.incomplete.push(index);
+                editor.insert_phi(self.reaching.joins()[index], self.ty, b"", &[])
+            })),
+        }
+    }
+
+    pub fn value_entering(&mut self, editor: &mut Editor, block: Block) -> Value {
+        self.value_of(editor, self.reaching.entering(block))
+    }
+
+    /// Replaces each load among `accesses`, in which a block's loads and stores must be adjacent and in order.
+    pub fn replace_loads(&mut self, editor: &mut Editor, accesses: &[Inst]) {
+        let mut last_store = None;
+        for &access in accesses {
+            let block = editor.block_of(access);
+            if let Op::Store(_) = editor.op(access) {
+                last_store = Some(access);
+                continue;
+            }
+            let value = match last_store.filter(|&store| editor.block_of(store) == block) {
+                Some(store) => defined_value(editor, store),
+                None => self.value_entering(editor, block),
+            };
+            // Only in unreachable code can a load read itself.
+            editor.replace(access, if value == access.into() { Const::poison(self.ty).into() } else { value });
+        }
+    }
+
+    /// Fills in the phis, and names them in the order of their blocks.
+    pub fn complete(&mut self, editor: &mut Editor, name: impl Fn(usize) -> Vec<u8>) {
+        while let Some(index) = self.incomplete.pop() {
+            let predecessors: Vec<Block> = editor.predecessors(self.reaching.joins()[index]).collect();
+            let entry = |&block: &Block| (self.value_of(editor, self.reaching.leaving(block)), block);
+            let entries: Vec<(Value, Block)> = predecessors.iter().rev().map(entry).collect();
+            editor.set_incoming(self.phis[index].expect("an incomplete join has a phi"), &entries);
+        }
+        let mut phis: Vec<Inst> = self.phis.iter().flatten().copied().collect();
+        phis.sort_unstable_by_key(|&phi| editor.block_of(phi));
+        phis.into_iter().enumerate().for_each(|(number, phi)| editor.set_name(phi, &name(number)));
+    }
+
+    /// Each place where the variable takes a value, for its debug records.
+    pub fn assignments(&self, code: &Code) -> Vec<(Gap, Value)> {
+        let merges = self.phis.iter().flatten().filter_map(|&phi| Some((Gap::first(code, code.block_of(phi))?, phi.into())));
+        self.definitions.iter().map(|&inst| (Gap::After(inst), defined_value(code, inst))).chain(merges).collect()
+    }
+
+    /// Erases the phis that merge only one value, and returns how many remain.
+    pub fn simplify_phis(self, editor: &mut Editor) -> usize {
+        let phis: fxhash::FxHashSet<Inst> = self.phis.iter().flatten().copied().collect();
+        let mut pending: Vec<Inst> = self.phis.iter().rev().flatten().copied().collect();
+        while let Some(phi) = pending.pop() {
+            if let Some(value) = (!editor.is_erased(phi)).then(|| editor.sole_incoming(phi)).flatten() {
+                pending.extend(editor.users(phi).filter(|user| phis.contains(user)));
+                editor.replace(phi, value);
+            }
+        }
+        phis.into_iter().filter(|&phi| !editor.is_erased(phi)).count()
+    }
+}

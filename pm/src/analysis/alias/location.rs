@@ -1,0 +1,186 @@
+//! A range of memory, taken apart into the object that it lies in and its offset from a base.
+
+use mini_ir::metadata::Attachments;
+use mini_ir::{Align, Attribute, CastOp, GepOffsets, GlobalKind, Has, Inst, Int, Linkage, Op, Value, ValueKind};
+use smallvec::{SmallVec, smallvec};
+
+use crate::analysis::Subject;
+
+/// How many definitions are looked through for one pointer.
+const MAX_STEPS: usize = 24;
+
+/// What is known about the value that a pointer is derived from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ObjectKind {
+    Alloca,
+    /// The result of a call marked `noalias`, such as `malloc`.
+    Allocation,
+    /// A `noalias` or `byval` argument.
+    Exclusive,
+    Global,
+    Argument,
+    /// Loaded or returned by a call, so it can point only at what has escaped.
+    Fetched,
+    Unknown,
+}
+
+impl ObjectKind {
+    pub(super) fn of(Subject { context, header, code }: Subject, object: Value) -> Self {
+        match object.kind() {
+            ValueKind::Argument(index) if header.param_facts(index as usize).has.intersects(Has::NOALIAS | Has::BYVAL) => Self::Exclusive,
+            ValueKind::Argument(_) => Self::Argument,
+            ValueKind::Const(constant) => match constant.as_global().map(|id| &context.globals[id].kind) {
+                Some(GlobalKind::Variable { .. } | GlobalKind::Function(_)) => Self::Global,
+                _ => Self::Fetched,
+            },
+            ValueKind::Inst(inst) => match (code.op(inst), context.call(code, inst)) {
+                (Op::Alloca(..), _) => Self::Alloca,
+                (_, Some(call)) if call.result_facts().has.contains(Has::NOALIAS) => Self::Allocation,
+                (Op::Load(_) | Op::Cast(CastOp::IntToPtr) | Op::ExtractValue(_), _) | (_, Some(_)) => Self::Fetched,
+                _ => Self::Unknown,
+            },
+            ValueKind::Block(_) => Self::Unknown,
+        }
+    }
+
+    /// Whether no caller or global has a pointer to it, at least until it escapes.
+    pub fn is_local(self) -> bool {
+        matches!(self, Self::Alloca | Self::Allocation | Self::Exclusive)
+    }
+
+    /// Whether it is an object of its own, apart from all other identified ones.
+    pub fn is_identified(self) -> bool {
+        self.is_local() || self == Self::Global
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct MemoryLocation {
+    /// The address is `base + offset`, plus each index times its scale.
+    pub base: Value,
+    pub offset: i64,
+    pub indices: SmallVec<[(Value, i64); 2]>,
+    /// `None` for any bytes of the object, before or after the address.
+    pub size: Option<u64>,
+    /// What `base` is derived from, phis and selects looked through.
+    pub object: Value,
+    pub kind: ObjectKind,
+    /// The access's metadata, for `!tbaa`, `!alias.scope` and `!noalias`.
+    pub tags: Attachments,
+}
+
+impl MemoryLocation {
+    pub fn new(subject: Subject, pointer: Value, size: Option<u64>) -> Self {
+        let (code, layout) = (subject.code, &subject.context.layout);
+        let (mut base, mut offset, mut indices) = (pointer, 0i64, SmallVec::new());
+        for _ in 0..MAX_STEPS {
+            base = match code.operation(base) {
+                Some((Op::Cast(CastOp::BitCast), _, operands)) => operands[0],
+                Some((Op::Gep(source), _, operands)) if code.type_of(base).is_pointer() => {
+                    let Some(step) = GepOffsets::new(layout, source, &operands[1..]) else { break };
+                    offset = offset.wrapping_add(step.constant);
+                    indices.extend(step.scaled);
+                    operands[0]
+                }
+                _ => break,
+            };
+        }
+        let offset = Int::new(layout.index_width(code.type_of(pointer)).min(64), offset.into()).signed() as i64;
+        let object = underlying_object(subject, base).unwrap_or(base);
+        Self { base, offset, indices, size, object, kind: ObjectKind::of(subject, object), tags: Attachments::NONE }
+    }
+
+    /// What a load, store, `cmpxchg` or `atomicrmw` accesses.
+    pub fn accessed_by(subject: Subject, inst: Inst) -> Option<Self> {
+        let code = subject.code;
+        let (pointer, ty) = match (code.op(inst), code.operands(inst)) {
+            (Op::Load(_), &[pointer]) => (pointer, code.type_of(inst)),
+            (Op::Store(_), &[value, pointer]) | (Op::CmpXchg(..) | Op::AtomicRmw(..), &[pointer, value, ..]) => (pointer, code.type_of(value)),
+            _ => return None,
+        };
+        Some(Self { tags: code.attachments(inst), ..Self::new(subject, pointer, subject.context.layout.store_size(ty)) })
+    }
+
+    /// The bytes relative to `base`, if they are known.
+    pub fn range(&self) -> Option<std::ops::Range<i64>> {
+        self.indices.is_empty().then_some(self.offset..self.offset.checked_add_unsigned(self.size?)?)
+    }
+
+    /// The answer, if the two differ by a constant.
+    pub(super) fn overlaps(&self, other: &Self) -> Option<bool> {
+        (self.base == other.base && self.indices == other.indices).then_some(())?;
+        let distance = i128::from(other.offset) - i128::from(self.offset);
+        Some(distance < self.size?.into() && -distance < other.size?.into())
+    }
+
+    fn global<'a>(&self, subject: Subject<'a>) -> Option<&'a mini_ir::Global> {
+        Some(&subject.context.globals[self.object.as_const()?.as_global()?])
+    }
+
+    /// Whether the object is a constant global.
+    pub fn is_constant(&self, subject: Subject) -> bool {
+        self.global(subject).is_some_and(|global| matches!(global.kind, GlobalKind::Variable { constant: true, .. }))
+    }
+
+    /// Whether the object is an alloca that lasts until the function returns.
+    pub fn is_in_frame(&self, Subject { code, .. }: Subject) -> bool {
+        let is_fixed = |alloca: Inst| code.block_of(alloca) == code.entry() && code.operands(alloca)[0].as_const().is_some();
+        self.kind == ObjectKind::Alloca && self.object.as_inst().is_some_and(is_fixed)
+    }
+
+    /// Whether an access with this alignment is defined anywhere in the function.
+    pub fn is_dereferenceable(&self, subject: Subject, align: Align) -> bool {
+        let fits = |(size, known): (u64, Align)| {
+            known.at_offset(self.offset) >= align && self.range().is_some_and(|range| range.start >= 0 && range.end as u64 <= size)
+        };
+        self.base == self.object && self.extent(subject).is_some_and(fits)
+    }
+
+    /// How many bytes are known to be at the object, and its alignment.
+    fn extent(&self, subject: Subject) -> Option<(u64, Align)> {
+        let (code, layout) = (subject.code, &subject.context.layout);
+        match self.object.kind() {
+            ValueKind::Argument(index) => {
+                let facts = subject.header.param_facts(index as usize);
+                let copied = subject.header.signature.params[index as usize].attributes().iter().find_map(|attribute| match *attribute {
+                    Attribute::Typed(name, ty) if name.is("byval") || name.is("sret") => layout.store_size(ty),
+                    _ => None,
+                });
+                Some((copied.unwrap_or(facts.dereferenceable), facts.align))
+            }
+            ValueKind::Inst(inst) => {
+                let Op::Alloca(ty, align) = code.op(inst) else { return None };
+                let count = u64::try_from(code.operands(inst)[0].as_int()?.unsigned()).ok().filter(|_| self.is_in_frame(subject))?;
+                Some((layout.alloc_size(ty)?.checked_mul(count)?, align))
+            }
+            _ => {
+                let global = self.global(subject).filter(|global| global.linkage != Linkage::ExternWeak)?;
+                let GlobalKind::Variable { ty, .. } = global.kind else { return None };
+                ty.is_sized().then(|| Some((layout.store_size(ty)?, global.align.unwrap_or_else(|| layout.abi_align(ty)))))?
+            }
+        }
+    }
+}
+
+/// The one value that every path through phis, selects and offsets leads back to.
+fn underlying_object(Subject { code, .. }: Subject, base: Value) -> Option<Value> {
+    let (mut seen, mut found): (SmallVec<[Value; 8]>, _) = (smallvec![base], None);
+    for next in 0..MAX_STEPS {
+        let Some(&value) = seen.get(next) else { return found };
+        let is_phi = |inst: &Inst| code.op(*inst) == Op::Phi;
+        if value.as_inst().filter(is_phi).is_some_and(|phi| code.incoming(phi).len() > MAX_STEPS) {
+            return None;
+        }
+        let sources: SmallVec<[Value; 4]> = match code.operation(value) {
+            Some((Op::Gep(_) | Op::Cast(CastOp::BitCast | CastOp::AddrSpaceCast), _, operands)) => smallvec![operands[0]],
+            Some((Op::Select, _, operands)) => operands[1..].into(),
+            Some((Op::Phi, _, operands)) => operands.into_iter().step_by(2).collect(),
+            _ if found.replace(value).is_some() => return None,
+            _ => continue,
+        };
+        for source in sources {
+            seen.extend((!seen.contains(&source)).then_some(source));
+        }
+    }
+    None
+}

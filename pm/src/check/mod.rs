@@ -1,0 +1,82 @@
+//! The checks that follow every pass.
+
+mod claims;
+mod diff;
+mod invariance;
+
+use std::str::FromStr;
+
+use mini_ir::cfg::DomTree;
+use mini_ir::{Context, Function, Module};
+
+pub(crate) use self::claims::{cached_analyses, claim, needlessly_invalidated};
+pub(crate) use self::invariance::{same_analyses_as_twin, same_code_as_twin};
+use crate::pipeline::suggestion;
+
+pub(crate) const IR: &str = "ir";
+pub(crate) const ANALYSES: &str = "analyses";
+pub(crate) const DEBUG_INVARIANCE: &str = "debug-invariance";
+
+/// Which checks run. By default all do; with none, the result of the whole pipeline is still verified.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Checks {
+    /// The verifier.
+    pub ir: bool,
+    /// What a pass claims to have preserved, it has.
+    pub analyses: bool,
+    /// The code and the analyses kept are the same with and without debug info.
+    pub debug_invariance: bool,
+}
+
+impl Default for Checks {
+    fn default() -> Self {
+        Self { ir: true, analyses: true, debug_invariance: true }
+    }
+}
+
+/// Takes the checks' names, `all` and `none`, separated by commas.
+impl FromStr for Checks {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let mut checks = Self { ir: false, analyses: false, debug_invariance: false };
+        for name in text.split(',').map(str::trim) {
+            match name {
+                IR => checks.ir = true,
+                ANALYSES => checks.analyses = true,
+                DEBUG_INVARIANCE => checks.debug_invariance = true,
+                "all" => checks = Self::default(),
+                "none" => {}
+                _ => return Err(format!("unknown check '{name}'{}", suggestion(name, [IR, ANALYSES, DEBUG_INVARIANCE, "all", "none"]))),
+            }
+        }
+        Ok(checks)
+    }
+}
+
+/// A failed check, before it is known whom to blame.
+pub(crate) struct Problem {
+    pub(crate) check: &'static str,
+    pub(crate) detail: String,
+}
+
+pub(crate) fn function(context: &Context, function: &Function, dominators: &DomTree) -> Result<(), Problem> {
+    mini_ir::verify_function(context, function, dominators).map_err(|violation| {
+        let culprit = function.site_text(context, violation.site).map_or(String::new(), |text| format!("\n  {text}"));
+        Problem { check: IR, detail: violation.message + &culprit }
+    })
+}
+
+/// Checks all of a module but the bodies. `unchanged` is the module before a pass that claims to have left it so.
+pub(crate) fn module_outline(checks: Checks, module: &Module, unchanged: Option<&Module>, twin: Option<&Module>) -> Result<(), Problem> {
+    if checks.ir {
+        mini_ir::verify_context(&module.context).map_err(|violation| Problem { check: IR, detail: violation.message })?;
+    }
+    let comparisons = [(ANALYSES, unchanged, claims::NO_CHANGE, ["before", "after"]), (DEBUG_INVARIANCE, twin, invariance::CODE_DIFFERS, ["twin", "module"])];
+    for (check, other, complaint, labels) in comparisons {
+        if let Some(diff) = other.and_then(|other| diff::texts(labels, &other.outline_text(), &module.outline_text())) {
+            return Err(Problem { check, detail: format!("{complaint}\n{diff}") });
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,117 @@
+//! What a pass is, how it registers, and what it is given besides the code.
+
+use std::sync::Arc;
+
+use bumpalo::Bump;
+use mini_ir::{Editor, Module};
+
+use crate::analysis::{Analyses, Analysis, Loop, Subject};
+use crate::preserved::Preserved;
+use crate::report::StepLog;
+
+#[derive(Clone, Copy)]
+pub enum Run {
+    /// Runs on each function, several at a time.
+    Function(fn(&mut Editor, &mut PassContext) -> Preserved),
+    /// Runs on each loop, inner loops first, after `loop-simplify` and `lcssa`.
+    ///
+    /// It may change its loop, the preheader and the exits. The loops of one depth are disjoint, so they share the
+    /// analyses from before the first of them ran: those stay right about everything in and around the loop at hand.
+    Loop(fn(&mut Editor, Loop, &mut PassContext) -> Preserved),
+    /// Runs once. What it returns applies to every function.
+    Module(fn(&mut Module, &mut PassContext) -> Preserved),
+}
+
+/// An option written as `pass<name>` or `pass<no-name>`, or for a number as `pass<name=3>`.
+#[derive(Clone, Copy, Debug)]
+pub struct Parameter {
+    pub name: &'static str,
+    pub description: &'static str,
+    pub is_switch: bool,
+    pub default: u64,
+}
+
+impl Parameter {
+    pub const fn switch(name: &'static str, default: bool, description: &'static str) -> Self {
+        Self { name, description, is_switch: true, default: default as u64 }
+    }
+
+    pub const fn number(name: &'static str, default: u64, description: &'static str) -> Self {
+        Self { name, description, is_switch: false, default }
+    }
+}
+
+/// Submit one with [`register!`](crate::register).
+pub struct Pass {
+    pub name: &'static str,
+    pub description: &'static str,
+    pub parameters: &'static [Parameter],
+    pub run: Run,
+}
+
+inventory::collect!(Pass);
+
+impl Pass {
+    pub const fn new(name: &'static str, description: &'static str, run: Run) -> Self {
+        Self { name, description, parameters: &[], run }
+    }
+
+    pub const fn with_parameters(self, parameters: &'static [Parameter]) -> Self {
+        Self { parameters, ..self }
+    }
+
+    /// Every registered pass, sorted by name.
+    pub fn all() -> Vec<&'static Self> {
+        let mut passes: Vec<&Self> = inventory::iter.into_iter().collect();
+        passes.sort_by_key(|pass| pass.name);
+        passes
+    }
+
+    pub fn named(name: &str) -> Option<&'static Self> {
+        inventory::iter.into_iter().find(|pass: &&Self| pass.name == name)
+    }
+}
+
+/// A running pass's access to analyses, its parameters, scratch memory and the user.
+pub struct PassContext<'a> {
+    pub(crate) analyses: &'a mut Analyses,
+    pub(crate) settings: &'a [(&'static str, u64)],
+    /// `None` for the twin, which must stay silent.
+    pub(crate) log: Option<StepLog<'a>>,
+    pub(crate) scratch: &'a Bump,
+}
+
+impl<'a> PassContext<'a> {
+    /// The cached analysis, which is computed if there is none. It does not reflect the running pass's later edits.
+    pub fn get<A: Analysis>(&mut self, editor: &Editor) -> Arc<A> {
+        self.analyses.get(Subject::new(editor))
+    }
+
+    /// Drops what edits have outdated, for a pass that needs fresh analyses midway.
+    pub fn invalidate(&mut self, preserved: &Preserved) {
+        self.analyses.invalidate(preserved);
+    }
+
+    /// Memory that is freed when the pass has finished with the function.
+    pub fn scratch(&self) -> &'a Bump {
+        self.scratch
+    }
+
+    pub fn number(&self, parameter: &Parameter) -> u64 {
+        self.settings.iter().rfind(|setting| setting.0 == parameter.name).map_or(parameter.default, |setting| setting.1)
+    }
+
+    pub fn is_on(&self, parameter: &Parameter) -> bool {
+        self.number(parameter) != 0
+    }
+
+    /// Adds to a figure of `-stats`.
+    pub fn count(&self, what: &'static str, amount: usize) {
+        self.log.inspect(|log| log.count(what, amount));
+    }
+
+    /// Shows a line to the user. Lines come out in pipeline order, whatever the threads do.
+    pub fn print(&self, line: impl FnOnce() -> String) {
+        self.log.inspect(|log| log.print(line()));
+    }
+}

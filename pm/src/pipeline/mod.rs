@@ -1,0 +1,199 @@
+//! Pipelines. Each pass runs over the whole module in turn, so any nesting flattens to a list of steps.
+
+mod syntax;
+
+use std::fmt;
+
+use self::syntax::Element;
+use crate::analysis::AnalysisInfo;
+use crate::pass::{Pass, Run};
+
+/// The passes that put loops in the form that loop passes expect.
+pub(crate) const LOOP_CANONICALISERS: [&str; 2] = ["loop-simplify", "lcssa"];
+const ADAPTORS: [&str; 6] = ["module", "cgscc", "function", "loop", "loop-mssa", "repeat"];
+const UTILITIES: [&str; 4] = ["require", "invalidate", "print", "verify"];
+const MAX_STEPS: usize = 100_000;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PipelineError {
+    /// In bytes from the start of the text.
+    pub offset: usize,
+    pub message: String,
+}
+
+fn fail<T>(offset: usize, message: impl Into<String>) -> Result<T, PipelineError> {
+    Err(PipelineError { offset, message: message.into() })
+}
+
+/// "; did you mean ...?" with the closest of `known`, or nothing if none is close.
+pub fn suggestion<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let given = given.to_lowercase();
+    let distance = |name: &str| strsim::damerau_levenshtein(&given, name);
+    let closest = known.into_iter().min_by_key(|&name| (distance(name), name));
+    let is_close = |name: &&str| distance(name) <= name.len().max(given.len()).div_ceil(3);
+    closest.filter(is_close).map_or(String::new(), |name| format!("; did you mean '{name}'?"))
+}
+
+#[derive(Clone)]
+pub(crate) enum Action {
+    Pass(&'static Pass, Vec<(&'static str, u64)>),
+    Require(&'static AnalysisInfo),
+    /// One analysis, or all.
+    Invalidate(Option<&'static AnalysisInfo>),
+    /// An analysis, or the function.
+    Print(Option<&'static AnalysisInfo>),
+    /// A cached analysis, or the function.
+    Verify(Option<&'static AnalysisInfo>),
+}
+
+#[derive(Clone)]
+pub(crate) struct Step {
+    /// With its parameters, as written.
+    pub(crate) name: String,
+    pub(crate) action: Action,
+}
+
+#[derive(Clone, Default)]
+pub struct Pipeline {
+    pub(crate) steps: Vec<Step>,
+}
+
+/// What a pass or an adaptor runs on, from the outside in.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Level {
+    Module,
+    Cgscc,
+    Function,
+    Loop,
+}
+
+impl Pipeline {
+    /// Takes LLVM's nested spelling or a flat list, and supplies the passes that loop passes need before them.
+    pub fn parse(text: &str) -> Result<Self, PipelineError> {
+        let mut pipeline = Self::default();
+        pipeline.add_all(&syntax::parse(text)?, (Level::Module, "module"))?;
+        Ok(pipeline)
+    }
+
+    fn add_all(&mut self, elements: &[Element], within: (Level, &str)) -> Result<(), PipelineError> {
+        for element in elements {
+            match &element.children {
+                Some(children) => self.add_adaptor(element, children, within)?,
+                None => self.add_leaf(element, within)?,
+            }
+            if self.steps.len() > MAX_STEPS {
+                return too_long(element);
+            }
+        }
+        Ok(())
+    }
+
+    fn add_adaptor(&mut self, element: &Element, children: &[Element], within: (Level, &str)) -> Result<(), PipelineError> {
+        let level = match (element.name, element.parameters) {
+            ("repeat", count) => {
+                let Some(count) = count.and_then(|count| count.trim().parse::<usize>().ok()) else {
+                    return fail(element.offset, "'repeat' needs a count, as in repeat<2>(...)");
+                };
+                let mut once = Self::default();
+                once.add_all(children, within)?;
+                let total = once.steps.len().saturating_mul(count);
+                if total > MAX_STEPS {
+                    return too_long(element);
+                }
+                self.steps.extend(once.steps.into_iter().cycle().take(total));
+                return Ok(());
+            }
+            ("module", None) => Level::Module,
+            ("cgscc", None) => Level::Cgscc,
+            // LLVM's option to free analyses early changes nothing that can be observed.
+            ("function", None | Some("eager-inv")) => Level::Function,
+            ("loop" | "loop-mssa", None) => Level::Loop,
+            (name, _) if ADAPTORS.contains(&name) => return fail(element.offset, format!("'{name}' takes no parameters")),
+            (name, _) => return fail(element.offset, format!("'{name}' cannot hold other passes{}", suggestion(name, ADAPTORS))),
+        };
+        check_nesting(element, level, within)?;
+        self.add_all(children, (level, element.name))
+    }
+
+    fn add_leaf(&mut self, element: &Element, within: (Level, &str)) -> Result<(), PipelineError> {
+        let analysis = || element.parameters.map(|name| find_analysis(name.trim(), element.parameters_offset)).transpose();
+        let action = match (element.name, element.parameters) {
+            (name @ ("require" | "invalidate"), None) => return fail(element.offset, format!("'{name}' needs an analysis, as in {name}<domtree>")),
+            ("require", Some(name)) => Action::Require(find_analysis(name.trim(), element.parameters_offset)?),
+            ("invalidate", Some("all")) => Action::Invalidate(None),
+            ("invalidate", _) => Action::Invalidate(analysis()?),
+            ("print", _) => Action::Print(analysis()?),
+            ("verify", _) => Action::Verify(analysis()?),
+            (name, _) => {
+                let pass = find_pass(name, element.offset)?;
+                let level = match pass.run {
+                    Run::Module(_) => Level::Module,
+                    Run::Function(_) => Level::Function,
+                    Run::Loop(_) => Level::Loop,
+                };
+                check_nesting(element, level, within)?;
+                for name in LOOP_CANONICALISERS.into_iter().filter(|_| level == Level::Loop) {
+                    self.steps.push(Step { name: name.into(), action: Action::Pass(find_pass(name, element.offset)?, Vec::new()) });
+                }
+                Action::Pass(pass, settings(pass, element)?)
+            }
+        };
+        let name = element.parameters.map_or(element.name.into(), |parameters| format!("{}<{parameters}>", element.name));
+        self.steps.push(Step { name, action });
+        Ok(())
+    }
+}
+
+/// The steps, supplied ones included.
+impl fmt::Display for Pipeline {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.steps.iter().map(|step| step.name.as_str()).collect::<Vec<_>>().join(",").fmt(formatter)
+    }
+}
+
+fn too_long(element: &Element) -> Result<(), PipelineError> {
+    fail(element.offset, format!("a pipeline may have at most {MAX_STEPS} steps"))
+}
+
+fn check_nesting(element: &Element, level: Level, (outer, adaptor): (Level, &str)) -> Result<(), PipelineError> {
+    if level >= outer {
+        return Ok(());
+    }
+    let unit = ["the module", "the call graph", "functions", "loops"][level as usize];
+    fail(element.offset, format!("'{}' runs on {unit}, so it cannot stand inside {adaptor}(...)", element.name))
+}
+
+fn find_pass(name: &str, offset: usize) -> Result<&'static Pass, PipelineError> {
+    match Pass::named(name) {
+        Some(pass) => Ok(pass),
+        None if ADAPTORS.contains(&name) => fail(offset, format!("'{name}' needs passes in parentheses, as in {name}(...)")),
+        None if AnalysisInfo::named(name).is_some() => fail(offset, format!("'{name}' is an analysis; write require<{name}> or print<{name}>")),
+        None => {
+            let hint = suggestion(name, Pass::all().iter().map(|pass| pass.name).chain(UTILITIES));
+            fail(offset, format!("unknown pass '{name}'{}", if hint.is_empty() { "; -print-passes lists them" } else { &hint }))
+        }
+    }
+}
+
+fn find_analysis(name: &str, offset: usize) -> Result<&'static AnalysisInfo, PipelineError> {
+    let hint = || suggestion(name, AnalysisInfo::all().iter().map(|info| info.name));
+    AnalysisInfo::named(name).map_or_else(|| fail(offset, format!("unknown analysis '{name}'{}", hint())), Ok)
+}
+
+fn settings(pass: &Pass, element: &Element) -> Result<Vec<(&'static str, u64)>, PipelineError> {
+    let setting = |text: &str| {
+        let (name, value) = text.split_once('=').map_or((text, None), |(name, value)| (name.trim(), Some(value.trim())));
+        let positive = name.strip_prefix("no-").unwrap_or(name);
+        let Some(parameter) = pass.parameters.iter().find(|parameter| parameter.name == positive) else {
+            let hint = suggestion(positive, pass.parameters.iter().map(|parameter| parameter.name));
+            return fail(element.parameters_offset, format!("'{}' has no parameter '{name}'{hint}", pass.name));
+        };
+        match (parameter.is_switch, value.map(str::parse)) {
+            (true, None) => Ok((parameter.name, (name == positive).into())),
+            (false, Some(Ok(number))) if name == positive => Ok((parameter.name, number)),
+            (true, _) => fail(element.parameters_offset, format!("write '{positive}' or 'no-{positive}'")),
+            (false, _) => fail(element.parameters_offset, format!("'{positive}' needs a number, as in {positive}={}", parameter.default)),
+        }
+    };
+    element.parameters.unwrap_or("").split(';').map(str::trim).filter(|text| !text.is_empty()).map(setting).collect()
+}

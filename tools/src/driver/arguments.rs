@@ -1,0 +1,105 @@
+//! The command line. Options take one dash, as `opt`'s do, or two.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::error::{ContextKind, ContextValue, ErrorKind};
+use clap::{CommandFactory, Parser};
+use mini_pm::{Checks, Pass};
+
+use super::Stop;
+use crate::diagnostic::Diagnostic;
+
+const EXAMPLES: &str = "Examples:
+  mini-opt -S -passes=mem2reg,loop-rotate,licm,adce,loop-reduce input.ll -o output.ll
+  clang-22 -O2 -g -Xclang -disable-llvm-passes -S -emit-llvm prog.c -o - | mini-opt -S -passes=mem2reg
+
+Exit status: 0 on success, 1 for bad input or flags, 2 when a pass fails a check.";
+
+/// Optimises LLVM IR text, checking every pass and keeping debug info true.
+#[derive(Parser)]
+#[command(name = "mini-opt", version, after_help = EXAMPLES, args_override_self = true)]
+pub(super) struct Arguments {
+    /// The module to read; `-` or nothing for standard input
+    #[arg(value_name = "FILE")]
+    pub(super) input: Option<PathBuf>,
+    /// The passes to run, as a list or in LLVM's nested spelling
+    #[arg(long, value_name = "PIPELINE", default_value = "", hide_default_value = true)]
+    pub(super) passes: String,
+    /// Where to write the result; `-` or nothing for standard output
+    #[arg(short, value_name = "FILE")]
+    pub(super) output: Option<PathBuf>,
+    /// Write text (there is no other form)
+    #[arg(short = 'S')]
+    text: bool,
+    /// Write no module
+    #[arg(long)]
+    pub(super) disable_output: bool,
+    /// What to check after each pass: any of ir, analyses and debug-invariance, or none
+    #[arg(long, value_name = "LIST", default_value = "ir,analyses,debug-invariance")]
+    pub(super) check: Checks,
+    /// List the passes and analyses
+    #[arg(long)]
+    pub(super) print_passes: bool,
+    /// Print the code after each pass
+    #[arg(long)]
+    pub(super) print_after_all: bool,
+    /// Print each pass as it runs, and each analysis as it is computed or dropped
+    #[arg(long)]
+    pub(super) debug_pass_manager: bool,
+    /// Print the time that each pass and check took
+    #[arg(long)]
+    pub(super) time_passes: bool,
+    /// Print what each pass did
+    #[arg(long)]
+    pub(super) stats: bool,
+    /// How many threads to use [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub(super) threads: Option<u16>,
+}
+
+impl Arguments {
+    pub(super) fn from_process() -> Result<Self, Stop> {
+        let given: Vec<OsString> = std::env::args_os().collect();
+        Self::try_parse_from(with_two_dashes(&given)).map_err(|error| match error.kind() {
+            ErrorKind::DisplayHelp | ErrorKind::DisplayVersion => error.exit(),
+            _ => Stop::Refused(explain(&error, &given[1..])),
+        })
+    }
+}
+
+/// Respells `-name` as clap expects it. What follows `--` is left alone.
+fn with_two_dashes(given: &[OsString]) -> Vec<OsString> {
+    let options_end = given.iter().position(|word| word == "--").unwrap_or(given.len());
+    let respell = |(index, word): (usize, &OsString)| match word.as_encoded_bytes() {
+        [b'-', first, second, ..] if *first != b'-' && *second != b'=' && index < options_end => {
+            let mut long = OsString::from("-");
+            long.push(word);
+            long
+        }
+        _ => word.clone(),
+    };
+    given.iter().enumerate().map(respell).collect()
+}
+
+/// Points at the offending word of the command line.
+fn explain(error: &clap::Error, given: &[OsString]) -> String {
+    let words: Vec<String> = given.iter().map(|word| word.to_string_lossy().into_owned()).collect();
+    let culprit = match error.get(ContextKind::InvalidArg) {
+        Some(ContextValue::String(argument)) => argument.split([' ', '=']).next().unwrap_or_default(),
+        _ => "",
+    };
+    let name = culprit.trim_start_matches('-');
+    let place = words.iter().rposition(|word| word.trim_start_matches('-').split('=').next() == Some(name)).unwrap_or(0);
+    let message = match error.kind() {
+        ErrorKind::UnknownArgument if !culprit.starts_with('-') => "only one input file can be given".to_owned(),
+        ErrorKind::UnknownArgument if Pass::named(name).is_some() => format!("'{name}' is a pass; write -passes={name}"),
+        ErrorKind::UnknownArgument => {
+            let command = Arguments::command();
+            format!("unknown option '-{name}'{}", mini_pm::suggestion(name, command.get_arguments().filter_map(clap::Arg::get_long)))
+        }
+        _ => error.to_string().lines().next().unwrap_or_default().trim_start_matches("error: ").replace("'--", "'-"),
+    };
+    let offset = words[..place.min(words.len())].iter().map(|word| word.len() + 1).sum();
+    Diagnostic::error("<command line>", words.join(" ").as_bytes(), offset, &message).to_string()
+}

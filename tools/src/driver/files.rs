@@ -1,0 +1,56 @@
+//! Input and output files. `-`, or no path, means the standard stream.
+
+use std::fs;
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use super::{Stop, refuse};
+
+fn named(path: Option<&Path>) -> Option<&Path> {
+    path.filter(|path| *path != Path::new("-"))
+}
+
+/// The name to use in messages, and the content.
+pub(super) fn read(path: Option<&Path>) -> Result<(String, Vec<u8>), Stop> {
+    let name = named(path).map_or("<stdin>".into(), |path| path.display().to_string());
+    let mut text = Vec::new();
+    let outcome = match named(path) {
+        Some(path) => fs::File::open(path).and_then(|mut file| file.read_to_end(&mut text)),
+        None => io::stdin().read_to_end(&mut text),
+    };
+    outcome.or_else(|error| refuse(format!("cannot read {name}: {error}")))?;
+    Ok((name, text))
+}
+
+pub(super) fn write(path: Option<&Path>, produce: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>) -> Result<(), Stop> {
+    let outcome = match named(path) {
+        Some(path) => write_file(path, produce),
+        None => produce(&mut io::stdout()).and_then(|()| io::stdout().flush()),
+    };
+    match outcome {
+        // A reader that has seen enough is no error.
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            refuse(format!("cannot write {}: {error}", named(path).unwrap_or(Path::new("<stdout>")).display()))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// A regular file is replaced in one step, so it is never seen half written. Devices and pipes are written directly.
+fn write_file(path: &Path, produce: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>) -> io::Result<()> {
+    let existing = fs::metadata(path).ok();
+    if existing.as_ref().is_some_and(|existing| !existing.is_file()) || path.starts_with("/dev/fd") || path == Path::new("/dev/stdout") {
+        return produce(&mut fs::OpenOptions::new().append(true).open(path)?);
+    } else if existing.as_ref().is_some_and(|existing| existing.permissions().readonly()) {
+        return Err(io::ErrorKind::PermissionDenied.into());
+    }
+    // A symbolic link stays one: it is its target that is replaced.
+    let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let folder = target.parent().ok_or(io::ErrorKind::InvalidInput)?;
+    let mut temporary = tempfile::Builder::new().prefix(".mini-opt").make_in(folder, |path| fs::File::create_new(path))?;
+    if let Some(existing) = existing {
+        temporary.as_file().set_permissions(existing.permissions())?;
+    }
+    produce(temporary.as_file_mut())?;
+    temporary.persist(target).map(drop).map_err(|failure| failure.error)
+}

@@ -1,0 +1,96 @@
+//! The driver: reads a module, runs a pipeline on it, and writes the result.
+
+mod arguments;
+mod files;
+mod listings;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+use std::time::Instant;
+
+use mini_pm::{Options, Pipeline};
+
+use self::arguments::Arguments;
+use crate::diagnostic::Diagnostic;
+
+/// Why a run ends without output.
+enum Stop {
+    /// Bad input or flags: the user's to mend.
+    Refused(String),
+    /// A pass failed a check: its author's to mend.
+    CheckFailed(String),
+}
+
+/// Runs `mini-opt` on the process's arguments, with every pass that the program has registered.
+pub fn main() -> ExitCode {
+    if std::env::var_os("RUST_LOG").is_some() {
+        tracing_subscriber::fmt().with_env_filter(tracing_subscriber::EnvFilter::from_default_env()).with_writer(io::stderr).init();
+    }
+    let (status, message) = match Arguments::from_process().and_then(|arguments| run(&arguments)) {
+        Ok(()) => return ExitCode::SUCCESS,
+        Err(Stop::Refused(message)) => (1, message),
+        Err(Stop::CheckFailed(message)) => (2, message),
+    };
+    tell(&message);
+    ExitCode::from(status)
+}
+
+/// Writes a line to standard error, which may well be a closed pipe.
+fn tell(line: &str) {
+    _ = writeln!(io::stderr().lock(), "{line}");
+}
+
+fn refuse<T>(message: impl std::fmt::Display) -> Result<T, Stop> {
+    Err(Stop::Refused(format!("mini-opt: error: {message}")))
+}
+
+fn run(arguments: &Arguments) -> Result<(), Stop> {
+    if arguments.print_passes {
+        return files::write(None, |output| output.write_all(listings::passes().as_bytes()));
+    }
+    let text = &arguments.passes;
+    let pipeline = Pipeline::parse(text)
+        .map_err(|error| Stop::Refused(Diagnostic::error("-passes", text.as_bytes(), error.offset, &error.message).to_string()))?;
+    let threads = rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.map_or(0, usize::from)).use_current_thread();
+    threads.build_global().or_else(|error| refuse(format!("cannot start threads: {error}")))?;
+    optimise(arguments, &pipeline)
+}
+
+fn optimise(arguments: &Arguments, pipeline: &Pipeline) -> Result<(), Stop> {
+    let started = Instant::now();
+    let (name, text) = files::read(arguments.input.as_deref())?;
+    let mut module = mini_ir::read(&text).map_err(|error| Stop::Refused(Diagnostic::error(&name, &text, error.offset, &error.message).to_string()))?;
+    tracing::info!(file = name, bytes = text.len(), functions = module.functions.len(), elapsed = ?started.elapsed(), "read");
+    drop(text);
+    let read = Instant::now();
+
+    let options = Options {
+        checks: arguments.check,
+        print_after_all: arguments.print_after_all,
+        debug_pass_manager: arguments.debug_pass_manager,
+        time_passes: arguments.time_passes,
+        statistics: arguments.stats,
+    };
+    let report = mini_pm::run(&mut module, pipeline, &options);
+    tracing::info!(%pipeline, elapsed = ?read.elapsed(), "optimised");
+    let optimised = Instant::now();
+    report.notes.iter().for_each(|note| tell(&format!("mini-opt: note: {note}")));
+    report.output.iter().for_each(|line| tell(line));
+    if let Some(failure) = &report.failure {
+        return Err(Stop::CheckFailed(format!("mini-opt: error: {failure}")));
+    }
+
+    if !arguments.disable_output {
+        files::write(arguments.output.as_deref(), |output| module.write(output))?;
+        tracing::info!(elapsed = ?optimised.elapsed(), "wrote");
+    }
+    if arguments.stats {
+        tell(&listings::statistics(&report));
+    }
+    if arguments.time_passes {
+        tell(&listings::times(&report, [("read", read - started), ("optimise", optimised - read), ("write", optimised.elapsed())]));
+    }
+    // The process is about to end, which frees the module at once.
+    std::mem::forget(module);
+    Ok(())
+}

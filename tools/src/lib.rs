@@ -1,0 +1,12 @@
+//! mini-opt's tools as a library: the driver, and the lit runner and FileCheck that test it.
+//!
+//! A program that registers passes of its own and calls [`main`] is a `mini-opt` that has them too.
+
+mod diagnostic;
+mod driver;
+pub mod filecheck;
+pub mod lit;
+
+use mini_passes as _;
+
+pub use self::driver::main;
