@@ -95,6 +95,9 @@ entity_impl!(Mention);
 #[derive(Clone, Default)]
 pub struct DebugInfo {
     pub(crate) subprogram: Option<Md>,
+    /// Whether the input has records that name a value before it is defined, which LLVM tolerates. They are written
+    /// back as they came unless the function is edited: the editor first makes them say "unavailable".
+    pub(crate) has_early_records: bool,
     locations: SecondaryMap<Inst, PackedOption<Md>>,
     /// `!DIAssignID`, `!heapallocsite`, and `!llvm.loop` as written where it holds locations.
     attachments: FxHashMap<Inst, Attachments>,

@@ -152,6 +152,9 @@ fn declares_frame_slot(code: &Code, record: &Record) -> bool {
 impl DebugInfo {
     /// Each reachable record that names an instruction which does not dominate it, with that instruction.
     pub(crate) fn undominated(&self, code: &Code, dominators: &DomTree) -> Vec<(RecordId, Value)> {
+        if !self.has_records() {
+            return Vec::new();
+        }
         let mut passed = vec![false; code.inst_bound()];
         let mut found = Vec::new();
         for &block in dominators.reverse_postorder() {

@@ -66,7 +66,11 @@ impl<'a> Editor<'a> {
     pub fn new(context: &'a Context, function: &'a mut Function) -> Self {
         let Function { id, code, debug } = function;
         let (unsettled, edits) = (Unsettled::default(), Edits::default());
-        Self { context, header: context.header(*id), code, debug, unsettled, last_atom_group: None, edits }
+        let mut editor = Self { context, header: context.header(*id), code, debug, unsettled, last_atom_group: None, edits };
+        if std::mem::take(&mut editor.debug.has_early_records) {
+            editor.debug(|view| view.end_undominated(&DomTree::new(view.code)));
+        }
+        editor
     }
 
     /// Settles the debug info. `dominators` saves computing them, if no edit touched the control-flow graph.

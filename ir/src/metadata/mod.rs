@@ -100,10 +100,8 @@ impl Node {
             }
             Content::Expression(_) => {}
             Content::Descriptor(kind, fields) => {
-                let first = kind.is_scope().then_some(Key::File);
-                let leading = fields.iter().filter(|field| Some(field.0) == first);
-                let rest = fields.iter().filter(|field| Some(field.0) != first);
-                leading.chain(rest).filter_map(|field| field.1.as_node()).for_each(visit);
+                let nodes = || fields.iter().filter_map(|&(key, operand)| Some((kind.numbering_round(key), operand.as_node()?)));
+                (0..3).flat_map(|round| nodes().filter(move |node| node.0 == round)).for_each(|(_, node)| visit(node));
             }
         }
     }

@@ -160,6 +160,16 @@ impl DiKind {
         }
     }
 
+    /// LLVM numbers some fields' nodes earlier (0) or later (2) than it prints them.
+    #[inline]
+    pub(super) fn numbering_round(self, key: Key) -> u8 {
+        match (self, key) {
+            (_, Key::File) if self.is_scope() => 0,
+            (Self::Subprogram, Key::ContainingType | Key::TemplateParams | Key::ThrownTypes | Key::Annotations) => 2,
+            _ => 1,
+        }
+    }
+
     pub fn is_type(self) -> bool {
         use DiKind::*;
         matches!(self, BasicType | DerivedType | CompositeType | SubroutineType | StringType | SubrangeType | FixedPointType)

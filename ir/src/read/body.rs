@@ -13,7 +13,7 @@ use super::parser::{Lists, Parser};
 use super::{ReadError, Result};
 use crate::cfg::DomTree;
 use crate::code::Code;
-use crate::debug::{DebugInfo, DebugView, Gap, Record, loop_without_locations};
+use crate::debug::{DebugInfo, Gap, Record, loop_without_locations};
 use crate::instruction::Op;
 use crate::intern::Ident;
 use crate::metadata::{Attachments, Md};
@@ -222,12 +222,7 @@ impl<'a> BodyParser<'a> {
 
         if undeclared.is_empty() {
             let (context, dominators) = (parser.context, DomTree::new(&function.code));
-            let verified = verify_code(context, &function, &dominators).and_then(|()| {
-                // LLVM tolerates a record that names a value too early. It can only mean "unavailable".
-                let Function { code, debug: info, .. } = &mut function;
-                DebugView { context, header: context.header(id), code, info, unsettled: &mut Default::default() }.end_undominated(&dominators);
-                verify_debug_info(context, &function)
-            });
+            let verified = verify_code(context, &function, &dominators).and_then(|()| verify_debug_info(context, &function));
             verified.or_else(|violation| {
                 let offset = match violation.site {
                     Site::Inst(inst) => inst_offsets[inst.index()],
@@ -236,6 +231,7 @@ impl<'a> BodyParser<'a> {
                 };
                 ReadError::at(offset, violation.message)
             })?;
+            function.debug.has_early_records = !function.debug.undominated(&function.code, &dominators).is_empty();
         }
         Ok(Body { function, undeclared, numbered_blocks })
     }

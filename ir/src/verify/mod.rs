@@ -58,7 +58,8 @@ pub fn verify_context(context: &Context) -> Result<(), Violation> {
 pub fn verify_function(context: &Context, function: &Function, dominators: &DomTree) -> Result<(), Violation> {
     verify_code(context, function, dominators)?;
     verify_debug_info(context, function)?;
-    match function.debug.has_records().then(|| function.debug.undominated(&function.code, dominators)).as_deref() {
+    let Function { code, debug, .. } = function;
+    match (!debug.has_early_records).then(|| debug.undominated(code, dominators)).as_deref() {
         Some(&[(id, _), ..]) => at(Site::Record(id), Err("a debug record names a value that does not dominate it".into())),
         _ => Ok(()),
     }

@@ -120,15 +120,12 @@ impl Writer<'_> {
         }
     }
 
-    /// In decimal if six digits give the number exactly, and otherwise in hexadecimal.
     fn float(&mut self, ty: Type, bits: u128) {
         let TypeKind::Float(kind) = ty.kind() else { unreachable!("a float constant has a float type") };
         let value = if kind == FloatKind::Float { float::float_to_double(bits as u32) } else { f64::from_bits(bits as u64) };
-        let decimal = format!("{value:.5e}");
-        let exact = decimal.split_once('e').filter(|_| decimal.parse() == Ok(value));
-        let written = match (float::hex_form(kind), exact) {
+        let written = match (float::hex_form(kind), float::to_decimal(value)) {
             (Some((letter, digits)), _) => write!(self.out, "0x{}{:0digits$X}", letter as char, float::in_written_order(kind, bits)),
-            (None, Some((mantissa, exponent))) => write!(self.out, "{mantissa}0e{:+03}", exponent.parse::<i32>().unwrap_or(0)),
+            (None, Some(decimal)) => write!(self.out, "{decimal}"),
             (None, None) => write!(self.out, "0x{:X}", value.to_bits()),
         };
         written.expect("writing to memory succeeds");

@@ -58,6 +58,9 @@ impl Motion<'_> {
         let (dominators, frontiers) = (context.get::<DomTree>(editor), context.get::<Frontiers>(editor));
         let exits = self.exits(editor, &dominators);
         let plans: Vec<Plan> = groups.into_iter().filter_map(|group| self.plan(editor, group, &exits, &dominators)).collect();
+        if plans.is_empty() {
+            return 0;
+        }
         let exits = exits.blocks.unwrap_or_default();
 
         let loads: Vec<Inst> = plans.iter().map(|plan| self.load_in_preheader(editor, plan)).collect();

@@ -1,7 +1,7 @@
 //! From invariant polynomials back to instructions, each placed before the outermost loop that it is invariant in.
 
 use fxhash::FxHashMap;
-use mini_ir::{BinaryOp, Block, CastOp, Const, Editor, Has, Inst, NewInst, Op, Position, Type, Value, ValueKind};
+use mini_ir::{BinaryOp, Block, CastOp, Const, Editor, Has, Inst, NewInst, Op, Position, Type, Value, ValueKind, sole};
 use mini_pm::analysis::{Atom, Extension, Loop, Polynomial, Term};
 use smallvec::SmallVec;
 
@@ -82,13 +82,17 @@ impl<'a> Expander<'a> {
         if is_defined { value } else { self.emit(editor, Place::BeforeLoop, Op::Freeze, editor.type_of(value), &[value]) }
     }
 
-    /// A pointer if one of the terms is, and otherwise an integer.
+    /// A pointer if the polynomial is one plus an offset, and otherwise an integer.
     pub(super) fn expand(&mut self, editor: &mut Editor, polynomial: &Polynomial) -> Value {
         let ty = Type::int(polynomial.width());
-        let is_base = |term: &&Term| matches!(term.factors[..], [Atom::Value(value, _)] if editor.type_of(value).is_pointer());
-        let (bases, offsets): (Vec<&Term>, Vec<&Term>) = polynomial.terms().iter().partition(is_base);
-        let mut sum = Const::int(ty, 0).into();
-        for term in bases.into_iter().chain(offsets) {
+        let as_pointer = |term: &Term| match term.factors[..] {
+            [Atom::Value(value, _)] if editor.type_of(value).is_pointer() => Some((value, term.coefficient)),
+            _ => None,
+        };
+        let base = sole(polynomial.terms().iter().filter_map(as_pointer)).filter(|&(_, coefficient)| coefficient == 1);
+        let offsets: Vec<&Term> = polynomial.terms().iter().filter(|term| base.is_none() || as_pointer(term).is_none()).collect();
+        let mut sum = base.map_or(Const::int(ty, 0).into(), |(base, _)| base);
+        for term in offsets {
             let product = self.term(editor, term, ty);
             sum = self.add(editor, Place::BeforeLoop, sum, product);
         }
@@ -100,6 +104,7 @@ impl<'a> Expander<'a> {
         let mut product = Const::int(ty, term.coefficient).into();
         for &factor in &term.factors {
             let value = match factor {
+                Atom::Value(value, _) if editor.type_of(value).is_pointer() => self.emit(editor, Place::BeforeLoop, Op::Cast(CastOp::PtrToInt), ty, &[value]),
                 Atom::Value(value, extension) => self.resize(editor, Place::BeforeLoop, value, width, extension),
                 Atom::Iteration(header) => {
                     // In the first iteration, a stride that is poison has not yet been added to anything.
