@@ -56,6 +56,11 @@ impl DebugView<'_> {
         self.info.push_front(gap, gap.block(self.code), record);
     }
 
+    /// Deletes a record, which extends the one before it. That is right only if this one says nothing new.
+    pub fn remove(&mut self, id: RecordId) {
+        self.info.remove(id);
+    }
+
     /// Makes a record compute `old` by `recipe`, or say that its variable is unavailable if there is none.
     pub fn substitute(&mut self, id: RecordId, old: Value, recipe: Option<&Recipe>) {
         let ty = self.code.type_of(old);

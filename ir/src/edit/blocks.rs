@@ -8,6 +8,7 @@ use crate::code::{Use, sole};
 use crate::constant::Const;
 use crate::debug::Gap;
 use crate::instruction::Op;
+use crate::types::Type;
 use crate::value::{Block, Inst, Value};
 
 type Entries = SmallVec<[(Value, Block); 4]>;
@@ -81,7 +82,7 @@ impl Editor<'_> {
 
     /// Whether [`Self::split_predecessors`] can take the edge from `predecessor` to `block`.
     pub fn can_split_edge(&self, predecessor: Block, block: Block) -> bool {
-        self.op(self.terminator(predecessor)) != Op::IndirectBr && self.pad(block).is_none_or(|pad| self.op(pad) == Op::LandingPad)
+        self.op(self.terminator(predecessor)) != Op::IndirectBr && self.pad(block).is_none_or(|pad| self.type_of(pad) != Type::TOKEN)
     }
 
     /// Routes the edges from `predecessors` to `block` through a new block, to be printed before `next`.
@@ -161,7 +162,7 @@ impl Editor<'_> {
         }
         for &block in dead {
             if self.is_address_taken(block) {
-                self.insert(Position::End(block), NewInst::new(Op::Unreachable, crate::Type::VOID, &[]));
+                self.insert(Position::End(block), NewInst::new(Op::Unreachable, Type::VOID, &[]));
             } else {
                 self.code.remove_block(block);
             }

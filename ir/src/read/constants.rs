@@ -99,7 +99,7 @@ impl Parser<'_> {
             (Some(hex), Some((letter, _))) if hex.as_bytes().first() == Some(&letter) => u128::from_str_radix(&hex[1..], 16)
                 .ok()
                 .filter(|bits| 128 - bits.leading_zeros() <= kind.width())
-                .map(|bits| if hex.len() > 17 { float::in_written_order(kind, bits) } else { bits }),
+                .map(|bits| float::in_written_order(kind, bits)),
             (Some(hex), _) => u64::from_str_radix(hex, 16).ok().and_then(|bits| float::from_double(kind, f64::from_bits(bits))),
             (None, _) => text.parse().ok().filter(|_| text.contains('.')).and_then(|value| float::from_double(kind, value)),
         };

@@ -146,7 +146,9 @@ fn read_bodies(definitions: &[(GlobalId, Span)], scope: &mut Scope, context: &mu
     let mut bodies = read(scope, context)?;
     // An intrinsic may be called without a declaration. That is rare, so declare them all and start again.
     if bodies.iter().any(|body| !body.undeclared.is_empty()) {
-        for intrinsic in bodies.into_iter().flat_map(|body| body.undeclared) {
+        let mut undeclared: Vec<Global> = bodies.into_iter().flat_map(|body| body.undeclared).collect();
+        undeclared.sort_by_cached_key(|intrinsic| intrinsic.name.to_string());
+        for intrinsic in undeclared {
             let name = RawName::Named(intrinsic.name.to_string().into_bytes().into());
             scope.globals.entry(name).or_insert_with(|| context.globals.push(intrinsic));
         }

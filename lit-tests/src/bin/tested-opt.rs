@@ -1,0 +1,5 @@
+//! What `mini-opt` means in a test. Cargo builds it along with the tests, so it is never stale.
+
+fn main() -> std::process::ExitCode {
+    mini_opt::main()
+}
