@@ -30,7 +30,8 @@ impl GepOffsets {
                 other => {
                     let element = other.map_or(Some(source), |(ty, _)| ty.member(0))?;
                     let in_vector = matches!(other, Some((_, TypeKind::Vector { .. })));
-                    let scale = if in_vector { layout.store_size(element)? } else { layout.alloc_size(element)? } as i64;
+                    let scale =
+                        if in_vector { layout.store_size(element)? } else { layout.alloc_size(element)? } as i64;
                     offsets.scaled.extend((known.is_none() && scale != 0).then_some((index, scale)));
                     (element, known.unwrap_or(0).wrapping_mul(scale))
                 }
@@ -51,7 +52,9 @@ pub fn constant_step(code: &Code, layout: &DataLayout, inst: Inst) -> Option<(Va
         (Op::Cast(CastOp::BitCast), &[source]) if code.type_of(source) == ty => Some((source, 0)),
         (Op::Cast(CastOp::PtrToInt), &[source]) if keeps_address(code.type_of(source), ty) => Some((source, 0)),
         (Op::Cast(CastOp::IntToPtr), &[source]) if keeps_address(ty, code.type_of(source)) => Some((source, 0)),
-        (Op::Binary(BinaryOp::Add), &[left, right]) => right.as_i64().map(|step| (left, step)).or(left.as_i64().map(|step| (right, step))),
+        (Op::Binary(BinaryOp::Add), &[left, right]) => {
+            right.as_i64().map(|step| (left, step)).or(left.as_i64().map(|step| (right, step)))
+        }
         (Op::Binary(BinaryOp::Sub), &[left, right]) => Some((left, right.as_i64()?.wrapping_neg())),
         (Op::Gep(source), &[base, ref indices @ ..]) if ty.is_pointer() => {
             let offsets = GepOffsets::new(layout, source, indices)?;

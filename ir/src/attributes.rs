@@ -23,8 +23,11 @@ pub enum Attribute {
 
 impl Attribute {
     pub fn name(self) -> Symbol {
-        let (Self::Word(name) | Self::Number(name, _) | Self::Typed(name, _) | Self::Call(name, _) | Self::Text(name, _)) =
-            self;
+        let (Self::Word(name)
+        | Self::Number(name, _)
+        | Self::Typed(name, _)
+        | Self::Call(name, _)
+        | Self::Text(name, _)) = self;
         name
     }
 
@@ -95,7 +98,8 @@ pub struct Facts {
 }
 
 impl Facts {
-    pub const NONE: Self = Self { has: Has::empty(), memory: MemoryEffects::ANY, dereferenceable: 0, align: Align::ONE };
+    pub const NONE: Self =
+        Self { has: Has::empty(), memory: MemoryEffects::ANY, dereferenceable: 0, align: Align::ONE };
 
     /// What is known when both sets of facts hold.
     #[inline]
@@ -116,7 +120,9 @@ impl Facts {
         };
         match (attribute.name().bytes(), attribute) {
             (_, Attribute::Text(..)) => Self::NONE,
-            (b"align", Attribute::Number(_, bytes)) => Self { align: Align::new(bytes).unwrap_or(Align::ONE), ..Self::NONE },
+            (b"align", Attribute::Number(_, bytes)) => {
+                Self { align: Align::new(bytes).unwrap_or(Align::ONE), ..Self::NONE }
+            }
             (b"dereferenceable", Attribute::Number(_, bytes)) => Self { dereferenceable: bytes, ..has(Has::DEMANDING) },
             (b"dereferenceable_or_null", _) => has(Has::DEMANDING),
             (b"noundef", _) => has(Has::NOUNDEF | Has::DEMANDING),
@@ -162,7 +168,9 @@ impl AttrSet {
             let facts = || sorted.iter().map(|&attribute| Facts::of(attribute)).fold(Facts::NONE, Facts::and);
             Self(SETS.intern(&sorted[..], |stored| stored.0 == &sorted[..], || (keep(&sorted), facts())))
         };
-        SPELLINGS.get(SPELLINGS.intern(attributes, |stored| stored.0 == attributes, || (keep(attributes), canonical()))).1
+        SPELLINGS
+            .get(SPELLINGS.intern(attributes, |stored| stored.0 == attributes, || (keep(attributes), canonical())))
+            .1
     }
 
     pub fn is_empty(self) -> bool {

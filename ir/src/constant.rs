@@ -33,13 +33,25 @@ pub enum ConstKind<'a> {
     Aggregate(&'a [Const]),
     Splat(Const),
     Global(GlobalId),
-    Expr { op: Op, flags: Flags, operands: &'a [Const], in_range: Option<(i64, i64)> },
+    Expr {
+        op: Op,
+        flags: Flags,
+        operands: &'a [Const],
+        in_range: Option<(i64, i64)>,
+    },
     /// The label is the block's name in the input; see [`Code::labelled_block`](crate::Code::labelled_block).
-    BlockAddress { function: GlobalId, label: Ident },
+    BlockAddress {
+        function: GlobalId,
+        label: Ident,
+    },
     Address(AddressKind, Const),
     PtrAuth(&'a [Const]),
     /// `options` are the words between `asm` and the template, each followed by a space.
-    InlineAsm { options: Symbol, template: Symbol, constraints: Symbol },
+    InlineAsm {
+        options: Symbol,
+        template: Symbol,
+        constraints: Symbol,
+    },
     Metadata(MdOperand),
 }
 
@@ -80,7 +92,9 @@ impl Const {
             {
                 *base
             }
-            Expr { op, flags, operands, in_range } => intern(&|| Expr { op, flags, operands: keep(operands), in_range }),
+            Expr { op, flags, operands, in_range } => {
+                intern(&|| Expr { op, flags, operands: keep(operands), in_range })
+            }
             WideInt(bytes) => intern(&|| WideInt(keep(bytes))),
             Bytes(bytes) => intern(&|| Bytes(keep(bytes))),
             PtrAuth(operands) => intern(&|| PtrAuth(keep(operands))),

@@ -69,7 +69,11 @@ impl MemoryEffects {
                 _ => elsewhere.other |= access,
             }
         }
-        Self { inaccessible: effects.inaccessible | elsewhere.inaccessible, other: effects.other | elsewhere.other, ..effects }
+        Self {
+            inaccessible: effects.inaccessible | elsewhere.inaccessible,
+            other: effects.other | elsewhere.other,
+            ..effects
+        }
     }
 }
 
@@ -130,9 +134,7 @@ impl Call<'_> {
     }
 
     fn is_volatile_assembly(&self) -> bool {
-        let is_volatile = |kind: ConstKind| {
-            matches!(kind, ConstKind::InlineAsm { options, .. } if options.bytes().starts_with(b"sideeffect"))
-        };
+        let is_volatile = |kind: ConstKind| matches!(kind, ConstKind::InlineAsm { options, .. } if options.bytes().starts_with(b"sideeffect"));
         self.callee.as_const().is_some_and(|callee| is_volatile(callee.kind()))
     }
 
@@ -147,11 +149,17 @@ impl Call<'_> {
         let mut memory = facts.memory.anywhere();
         if self.is_volatile_assembly() || self.is_volatile() {
             memory = ModRef::all();
-        } else if memory.is_empty() && (0..self.arguments.len()).any(|at| self.argument_facts(at).has.contains(Has::BYVAL)) {
+        } else if memory.is_empty()
+            && (0..self.arguments.len()).any(|at| self.argument_facts(at).has.contains(Has::BYVAL))
+        {
             // The call itself makes the copy.
             memory = ModRef::READ;
         }
-        Effects { memory, may_unwind: !facts.has.contains(Has::NOUNWIND), may_not_return: !facts.has.contains(Has::WILLRETURN) }
+        Effects {
+            memory,
+            may_unwind: !facts.has.contains(Has::NOUNWIND),
+            may_not_return: !facts.has.contains(Has::WILLRETURN),
+        }
     }
 }
 
@@ -161,7 +169,8 @@ impl Context {
         let signature = code.op(inst).signature()?;
         let operands = code.operands(inst);
         let header = self.called_function(operands[0]).filter(|header| header.signature.ty == signature.ty);
-        let (arguments, intrinsic) = (&operands[1..=signature.params.len()], header.and_then(|header| header.intrinsic));
+        let (arguments, intrinsic) =
+            (&operands[1..=signature.params.len()], header.and_then(|header| header.intrinsic));
         Some(Call { callee: operands[0], arguments, intrinsic, signature, header })
     }
 
@@ -182,7 +191,9 @@ impl Context {
             Op::Store(access) => Effects { may_not_return: volatile, ..accessing(access, ModRef::WRITE) },
             Op::CmpXchg(..) | Op::AtomicRmw(..) => Effects { may_not_return: volatile, ..touching(ModRef::all()) },
             Op::Fence(_) | Op::VaArg | Op::CatchPad | Op::CatchRet => touching(ModRef::all()),
-            Op::Resume | Op::CleanupRet | Op::CatchSwitch { .. } => Effects { may_unwind: true, ..touching(ModRef::empty()) },
+            Op::Resume | Op::CleanupRet | Op::CatchSwitch { .. } => {
+                Effects { may_unwind: true, ..touching(ModRef::empty()) }
+            }
             _ => self.call(code, inst).map_or(touching(ModRef::empty()), |call| call.effects()),
         }
     }
@@ -203,10 +214,21 @@ impl Context {
                     _ => divisor,
                 });
                 let unsigned = matches!(op, BinaryOp::UDiv | BinaryOp::URem);
-                divisor.and_then(|divisor| divisor.as_int()).is_some_and(|by| !by.is_zero() && (unsigned || by.signed() != -1))
+                divisor
+                    .and_then(|divisor| divisor.as_int())
+                    .is_some_and(|by| !by.is_zero() && (unsigned || by.signed() != -1))
             }
-            Op::Binary(_) | Op::FNeg | Op::Cast(_) | Op::ICmp(_) | Op::FCmp(_) | Op::Select | Op::Freeze | Op::Gep(_) => true,
-            Op::ExtractElement | Op::InsertElement | Op::ShuffleVector | Op::ExtractValue(_) | Op::InsertValue(_) => true,
+            Op::Binary(_)
+            | Op::FNeg
+            | Op::Cast(_)
+            | Op::ICmp(_)
+            | Op::FCmp(_)
+            | Op::Select
+            | Op::Freeze
+            | Op::Gep(_) => true,
+            Op::ExtractElement | Op::InsertElement | Op::ShuffleVector | Op::ExtractValue(_) | Op::InsertValue(_) => {
+                true
+            }
             Op::Call(_) => self.call(code, inst).is_some_and(|call| {
                 let demands = |facts: Facts| facts.has.contains(Has::DEMANDING);
                 call.facts().has & (Has::SPECULATABLE | Has::CONVERGENT) == Has::SPECULATABLE

@@ -42,7 +42,8 @@ pub(crate) fn float_to_double(bits: u32) -> f64 {
 /// `value` as LLVM prints it, if six digits give it exactly.
 pub(crate) fn to_decimal(value: f64) -> Option<String> {
     let decimal = format!("{value:.5e}");
-    let (mantissa, exponent) = decimal.split_once('e').filter(|_| decimal.parse() == Ok(value) && !is_cut_short(value))?;
+    let (mantissa, exponent) =
+        decimal.split_once('e').filter(|_| decimal.parse() == Ok(value) && !is_cut_short(value))?;
     Some(format!("{mantissa}0e{:+03}", exponent.parse::<i32>().ok()?))
 }
 

@@ -11,12 +11,17 @@ pub fn fold(code: &Code, inst: Inst) -> Option<Value> {
     let constant = |int: Int| Some(Const::from(int).into());
     match (code.op(inst), code.operands(inst)) {
         (Op::Binary(op), &[left, right]) => constant(left.as_int()?.apply(op, code.flags(inst), right.as_int()?)?),
-        (Op::ICmp(predicate), &[left, right]) => Some(Const::bool(left.as_int()?.compare(predicate, right.as_int()?)).into()),
+        (Op::ICmp(predicate), &[left, right]) => {
+            Some(Const::bool(left.as_int()?.compare(predicate, right.as_int()?)).into())
+        }
         (Op::Cast(op @ (CastOp::Trunc | CastOp::ZExt | CastOp::SExt)), &[source]) => {
-            let (source, width) = (source.as_int()?, code.type_of(inst).int_width().filter(|&width| width <= Int::MAX_WIDTH)?);
+            let (source, width) =
+                (source.as_int()?, code.type_of(inst).int_width().filter(|&width| width <= Int::MAX_WIDTH)?);
             constant(Int::new(width, if op == CastOp::SExt { source.signed() } else { source.unsigned() as i128 }))
         }
-        (Op::Select, &[condition, if_true, if_false]) => Some(if condition.as_int()?.is_zero() { if_false } else { if_true }),
+        (Op::Select, &[condition, if_true, if_false]) => {
+            Some(if condition.as_int()?.is_zero() { if_false } else { if_true })
+        }
         _ => None,
     }
 }

@@ -26,7 +26,9 @@ pub enum Op {
     Resume,
     Unreachable,
     /// `[parent, handlers...]`, then the unwind target if it has one
-    CatchSwitch { has_unwind_target: bool },
+    CatchSwitch {
+        has_unwind_target: bool,
+    },
     /// `[pad, target]`
     CatchRet,
     /// `[pad]` or `[pad, unwind]`

@@ -128,7 +128,9 @@ impl DataLayout {
             "A" => self.alloca_address_space = subject,
             "G" => self.globals_address_space = subject,
             "ni" => self.non_integral.extend(numbers),
-            "i" | "f" | "v" | "a" => self.primitives.push((head.chars().next()?, subject.into(), alignments(&numbers)?)),
+            "i" | "f" | "v" | "a" => {
+                self.primitives.push((head.chars().next()?, subject.into(), alignments(&numbers)?))
+            }
             "p" | "pu" | "pe" | "peu" | "pue" => {
                 let (&width, rest) = numbers.split_first().filter(|(width, _)| **width > 0)?;
                 let index_width = *rest.get(2).unwrap_or(&width);

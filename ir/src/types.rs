@@ -228,7 +228,8 @@ impl Type {
 
     /// `scalar` in this type's shape: a vector of it if this is a vector.
     pub fn with_scalar(self, scalar: Self) -> Self {
-        self.lanes().map_or(scalar, |(length, scalable)| Self::new(TypeKind::Vector { length, element: scalar, scalable }))
+        self.lanes()
+            .map_or(scalar, |(length, scalable)| Self::new(TypeKind::Vector { length, element: scalar, scalable }))
     }
 
     /// The number of members of a struct, array or fixed vector.

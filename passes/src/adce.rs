@@ -10,7 +10,11 @@ use mini_pm::analysis::{DomTree, LoopInfo, PostDomTree, ScalarEvolution, Subject
 use mini_pm::{Pass, PassContext, Preserved, Run};
 use smallvec::SmallVec;
 
-mini_pm::register!(Pass::new("adce", "erases code that no effect depends on, dead branches and loops included", Run::Function(adce)));
+mini_pm::register!(Pass::new(
+    "adce",
+    "erases code that no effect depends on, dead branches and loops included",
+    Run::Function(adce)
+));
 
 fn adce(editor: &mut Editor, context: &mut PassContext) -> Preserved {
     let (dominators, post_dominators) = (context.get::<DomTree>(editor), context.get::<PostDomTree>(editor));
@@ -53,7 +57,12 @@ impl Liveness {
                 }
             }
         }
-        Self { insts: EntitySet::with_capacity(code.inst_bound()), blocks: EntitySet::new(), controllers, pending: Vec::new() }
+        Self {
+            insts: EntitySet::with_capacity(code.inst_bound()),
+            blocks: EntitySet::new(),
+            controllers,
+            pending: Vec::new(),
+        }
     }
 
     fn mark_effects(&mut self, editor: &Editor, post_dominators: &PostDomTree) {
@@ -70,12 +79,16 @@ impl Liveness {
 
     fn mark_endless_cycles(&mut self, editor: &Editor, dominators: &DomTree, context: &mut PassContext) {
         for &block in dominators.reverse_postorder() {
-            for target in editor.successors(block).filter(|&target| dominators.order(target) <= dominators.order(block)) {
+            for target in editor.successors(block).filter(|&target| dominators.order(target) <= dominators.order(block))
+            {
                 let mut is_sure_to_end = || {
                     let (loops, evolution) = (context.get::<LoopInfo>(editor), context.get::<ScalarEvolution>(editor));
-                    loops.loop_with_header(target).is_some_and(|cycle| cycle.contains(block) && evolution.is_sure_to_end(Subject::new(editor), cycle))
+                    loops.loop_with_header(target).is_some_and(|cycle| {
+                        cycle.contains(block) && evolution.is_sure_to_end(Subject::new(editor), cycle)
+                    })
                 };
-                if !self.insts.contains(editor.terminator(block)) && (self.blocks.contains(block) || !is_sure_to_end()) {
+                if !self.insts.contains(editor.terminator(block)) && (self.blocks.contains(block) || !is_sure_to_end())
+                {
                     self.mark(editor, editor.terminator(block));
                 }
             }

@@ -8,7 +8,11 @@ use mini_ir::{Block, Const, Editor, Inst, Intrinsic, Type, Use, Value};
 use mini_pm::analysis::{DomTree, Loop, LoopInfo};
 use mini_pm::{Pass, PassContext, Preserved, Run};
 
-mini_pm::register!(Pass::new("lcssa", "routes values that leave a loop through phis at its exits", Run::Function(lcssa)));
+mini_pm::register!(Pass::new(
+    "lcssa",
+    "routes values that leave a loop through phis at its exits",
+    Run::Function(lcssa)
+));
 
 fn lcssa(editor: &mut Editor, context: &mut PassContext) -> Preserved {
     let (loops, dominators) = (context.get::<LoopInfo>(editor), context.get::<DomTree>(editor));
@@ -16,14 +20,19 @@ fn lcssa(editor: &mut Editor, context: &mut PassContext) -> Preserved {
     let mut pending: Vec<Inst> = outermost.flat_map(Loop::blocks).flat_map(|&block| editor.insts(block)).collect();
     let mut inserted = 0;
     while let Some(inst) = pending.pop() {
-        let Some(home) = loops.loop_of(editor.block_of(inst)).filter(|_| editor.type_of(inst) != Type::TOKEN) else { continue };
+        let Some(home) = loops.loop_of(editor.block_of(inst)).filter(|_| editor.type_of(inst) != Type::TOKEN) else {
+            continue;
+        };
         let must_leave = |&slot: &Use| {
             let block = editor.use_block(slot);
-            !home.contains(block) && dominators.is_reachable(block) && editor.context().intrinsic(editor, editor.user(slot)) != Some(Intrinsic::Lifetime)
+            !home.contains(block)
+                && dominators.is_reachable(block)
+                && editor.context().intrinsic(editor, editor.user(slot)) != Some(Intrinsic::Lifetime)
         };
         let outside: Vec<Use> = editor.uses(inst).filter(must_leave).collect();
         if !outside.is_empty() {
-            let phis = Closer { inst, home, dominators: &dominators, known: FxHashMap::default(), phis: Vec::new() }.close(editor, outside);
+            let phis = Closer { inst, home, dominators: &dominators, known: FxHashMap::default(), phis: Vec::new() }
+                .close(editor, outside);
             inserted += phis.len();
             // A new phi may itself be in a loop that its users are not in.
             pending.extend(phis);
@@ -51,7 +60,8 @@ impl Closer<'_> {
         for next in 0.. {
             let Some(&phi) = self.phis.get(next) else { break };
             let predecessors: Vec<Block> = editor.predecessors(editor.block_of(phi)).collect();
-            let entries: Vec<(Value, Block)> = predecessors.into_iter().map(|block| (self.value_in(editor, block), block)).collect();
+            let entries: Vec<(Value, Block)> =
+                predecessors.into_iter().map(|block| (self.value_in(editor, block), block)).collect();
             editor.set_incoming(phi, &entries);
         }
         self.phis
@@ -65,7 +75,11 @@ impl Closer<'_> {
         } else if !self.dominators.is_reachable(block) {
             return Const::poison(ty).into();
         }
-        let outside_above = |block: &Block| self.dominators.parent(*block).filter(|&parent| !self.home.contains(parent) && !self.known.contains_key(block));
+        let outside_above = |block: &Block| {
+            self.dominators
+                .parent(*block)
+                .filter(|&parent| !self.home.contains(parent) && !self.known.contains_key(block))
+        };
         let path: Vec<Block> = std::iter::successors(Some(block), outside_above).collect();
         let top = path[path.len() - 1];
         let phi = self.known.get(&top).copied().unwrap_or_else(|| {

@@ -11,7 +11,10 @@ use mini_pm::{Parameter, Pass, PassContext, Preserved, Run};
 
 const MAX_HEADER_SIZE: Parameter = Parameter::number("max-header-size", 16, "the most instructions to duplicate");
 
-mini_pm::register!(Pass::new("loop-rotate", "moves a loop's test to its bottom, behind a guard", Run::Loop(loop_rotate)).with_parameters(&[MAX_HEADER_SIZE]));
+mini_pm::register!(
+    Pass::new("loop-rotate", "moves a loop's test to its bottom, behind a guard", Run::Loop(loop_rotate))
+        .with_parameters(&[MAX_HEADER_SIZE])
+);
 
 #[derive(Clone, Copy)]
 struct Shape {
@@ -27,7 +30,8 @@ fn loop_rotate(editor: &mut Editor, current: Loop, context: &mut PassContext) ->
     // Asked for before any rotation, because afterwards it would be computed for a graph that `current` does not match.
     let dominators = context.get::<DomTree>(editor);
     let budget = if editor.header().facts().has.contains(Has::MINSIZE) { 0 } else { context.number(&MAX_HEADER_SIZE) };
-    let Some(shape) = rotatable_shape(editor, current).filter(|shape| can_duplicate(editor, shape.header, budget)) else {
+    let Some(shape) = rotatable_shape(editor, current).filter(|shape| can_duplicate(editor, shape.header, budget))
+    else {
         return Preserved::unchanged();
     };
     let copier = copy_header_into_preheader(editor, current, shape);
@@ -47,8 +51,15 @@ fn rotatable_shape(editor: &Editor, current: Loop) -> Option<Shape> {
     // Where the latch tests too, rotating pays only by freeing a phi that nothing but the header's exit needs.
     let only_leaves = |phi: Inst| editor.users(phi).all(|user| editor.block_of(user) == exit);
     let pays = editor.successors(latch).all(|next| current.contains(next)) || editor.phis(header).any(only_leaves);
-    let is_simple = sole(editor.predecessors(body)) == Some(header) && editor.predecessors(exit).all(|from| current.contains(from) && editor.can_split_edge(from, exit));
-    (!current.contains(exit) && latch != header && is_simple && pays).then_some(Shape { preheader, header, body, latch, exit })
+    let is_simple = sole(editor.predecessors(body)) == Some(header)
+        && editor.predecessors(exit).all(|from| current.contains(from) && editor.can_split_edge(from, exit));
+    (!current.contains(exit) && latch != header && is_simple && pays).then_some(Shape {
+        preheader,
+        header,
+        body,
+        latch,
+        exit,
+    })
 }
 
 fn can_duplicate(editor: &Editor, header: Block, budget: u64) -> bool {
@@ -58,10 +69,16 @@ fn can_duplicate(editor: &Editor, header: Block, budget: u64) -> bool {
         // A copy of a scope's declaration would need scopes of its own.
         (_, Some(call)) if call.arguments.iter().any(|&argument| editor.type_of(argument) == Type::METADATA) => None,
         (_, Some(call)) if matches!(call.intrinsic, Some(Intrinsic::Lifetime | Intrinsic::Hint)) => Some(0),
-        (Op::Gep(_) | Op::ExtractValue(_) | Op::Cast(CastOp::Trunc | CastOp::BitCast | CastOp::PtrToInt | CastOp::IntToPtr), _) => Some(0),
+        (
+            Op::Gep(_)
+            | Op::ExtractValue(_)
+            | Op::Cast(CastOp::Trunc | CastOp::BitCast | CastOp::PtrToInt | CastOp::IntToPtr),
+            _,
+        ) => Some(0),
         _ => Some(1),
     };
-    !editor.is_address_taken(header) && editor.body(header).map(size).sum::<Option<u64>>().is_some_and(|size| size <= budget)
+    !editor.is_address_taken(header)
+        && editor.body(header).map(size).sum::<Option<u64>>().is_some_and(|size| size <= budget)
 }
 
 /// The preheader then ends in the copied test.
@@ -71,7 +88,8 @@ fn copy_header_into_preheader(editor: &mut Editor, current: Loop, Shape { prehea
         copier.map(phi, editor.incoming_from(phi, preheader).expect("a phi has an entry for each predecessor"));
     }
     for inst in editor.body(header).collect::<Vec<_>>() {
-        let is_pure = editor.context().is_removable(editor, inst) && editor.context().effects(editor, inst).memory.is_empty();
+        let is_pure =
+            editor.context().is_removable(editor, inst) && editor.context().effects(editor, inst).memory.is_empty();
         let may_suspend = editor.header().facts().has.contains(Has::PRESPLITCOROUTINE);
         if is_pure && !may_suspend && !editor.operands(inst).iter().any(|&operand| current.defines(editor, operand)) {
             editor.move_to(inst, Position::End(preheader));
@@ -88,8 +106,14 @@ fn copy_header_into_preheader(editor: &mut Editor, current: Loop, Shape { prehea
 }
 
 /// Each of the header's values now has two definitions. Beyond the header, a phi of both stands for it.
-fn merge_both_copies(editor: &mut Editor, Shape { preheader, header, body, exit, .. }: Shape, copier: &Copier, dominators: &DomTree) {
-    let at_exit: FxHashMap<Value, Inst> = editor.phis(exit).filter_map(|phi| Some((editor.sole_incoming(phi)?, phi))).collect();
+fn merge_both_copies(
+    editor: &mut Editor,
+    Shape { preheader, header, body, exit, .. }: Shape,
+    copier: &Copier,
+    dominators: &DomTree,
+) {
+    let at_exit: FxHashMap<Value, Inst> =
+        editor.phis(exit).filter_map(|phi| Some((editor.sole_incoming(phi)?, phi))).collect();
     editor.edit_phis(header, |_, _, entries| entries.retain(|entry| entry.1 != preheader));
     for successor in [body, exit] {
         editor.edit_phis(successor, |editor, phi, entries| {
@@ -98,7 +122,8 @@ fn merge_both_copies(editor: &mut Editor, Shape { preheader, header, body, exit,
     }
     let mut in_body = FxHashMap::default();
     for inst in editor.insts(header).collect::<Vec<_>>() {
-        let beyond: Vec<Use> = editor.uses(inst).filter(|&slot| ![header, preheader].contains(&editor.use_block(slot))).collect();
+        let beyond: Vec<Use> =
+            editor.uses(inst).filter(|&slot| ![header, preheader].contains(&editor.use_block(slot))).collect();
         if !beyond.is_empty() {
             let entries = [(copier.get(inst), preheader), (inst.into(), header)];
             let phi = editor.insert_phi(body, editor.type_of(inst), &editor.derived_name(inst, ""), &entries);
@@ -108,18 +133,26 @@ fn merge_both_copies(editor: &mut Editor, Shape { preheader, header, body, exit,
     }
     editor.debug(|view| {
         view.hand_over(header, |inst, block| {
-            let (_, phis) = [(body, &in_body), (exit, &at_exit)].into_iter().find(|&(top, _)| dominators.dominates(top, block))?;
+            let (_, phis) =
+                [(body, &in_body), (exit, &at_exit)].into_iter().find(|&(top, _)| dominators.dominates(top, block))?;
             phis.get(&inst.into()).map(|&phi| phi.into())
         });
     });
 }
 
 fn restore_loop_form(editor: &mut Editor, current: Loop, Shape { preheader, header, body, latch, exit }: Shape) {
-    let &[condition, if_true, _] = editor.operands(editor.terminator(preheader)) else { unreachable!("the guard is a copy of the test") };
+    let &[condition, if_true, _] = editor.operands(editor.terminator(preheader)) else {
+        unreachable!("the guard is a copy of the test")
+    };
     if condition.as_int().is_some_and(|condition| condition.is_zero() != (if_true == body.into())) {
         editor.fold_branch(preheader, body);
     } else {
-        editor.split_predecessors(body, &[preheader], &editor.derived_name(body, ".lr.ph"), editor.next_block(preheader));
+        editor.split_predecessors(
+            body,
+            &[preheader],
+            &editor.derived_name(body, ".lr.ph"),
+            editor.next_block(preheader),
+        );
         let exiting: Vec<Block> = editor.predecessors(exit).filter(|&from| current.contains(from)).collect();
         let name = [editor.name(header), b".", editor.name(exit), b"_crit_edge"].concat();
         editor.split_predecessors(exit, &exiting, &name, Some(exit));

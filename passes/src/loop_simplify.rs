@@ -8,7 +8,11 @@ use mini_ir::{Block, Editor, sole};
 use mini_pm::analysis::{Loop, LoopInfo};
 use mini_pm::{Pass, PassContext, Preserved, Run};
 
-mini_pm::register!(Pass::new("loop-simplify", "gives loops a preheader, one latch and dedicated exits", Run::Function(loop_simplify)));
+mini_pm::register!(Pass::new(
+    "loop-simplify",
+    "gives loops a preheader, one latch and dedicated exits",
+    Run::Function(loop_simplify)
+));
 
 fn loop_simplify(editor: &mut Editor, context: &mut PassContext) -> Preserved {
     let (loops, blocks_before) = (context.get::<LoopInfo>(editor), editor.block_bound());
@@ -27,13 +31,15 @@ fn loop_simplify(editor: &mut Editor, context: &mut PassContext) -> Preserved {
 /// The distinct predecessors of `block` inside or outside the loop, unless some edge from them cannot be split.
 fn splittable_predecessors(editor: &Editor, current: Loop, block: Block, inside: bool) -> Option<Vec<Block>> {
     let mut seen = FxHashSet::default();
-    let found: Vec<Block> = editor.predecessors(block).filter(|&from| current.contains(from) == inside && seen.insert(from)).collect();
+    let found: Vec<Block> =
+        editor.predecessors(block).filter(|&from| current.contains(from) == inside && seen.insert(from)).collect();
     found.iter().all(|&from| editor.can_split_edge(from, block)).then_some(found)
 }
 
 fn add_preheader(editor: &mut Editor, current: Loop) {
     let header = current.header();
-    if let (None, Some(entering)) = (current.preheader(editor), splittable_predecessors(editor, current, header, false)) {
+    if let (None, Some(entering)) = (current.preheader(editor), splittable_predecessors(editor, current, header, false))
+    {
         editor.split_predecessors(header, &entering, &editor.derived_name(header, ".preheader"), Some(header));
     }
 }
@@ -53,11 +59,16 @@ fn dedicate_exits(editor: &mut Editor, current: Loop) {
 
 fn merge_latches(editor: &mut Editor, current: Loop) {
     let header = current.header();
-    let Some(latches) = splittable_predecessors(editor, current, header, true).filter(|latches| latches.len() > 1) else { return };
+    let Some(latches) = splittable_predecessors(editor, current, header, true).filter(|latches| latches.len() > 1)
+    else {
+        return;
+    };
     let next = latches.iter().max().and_then(|&last| editor.next_block(last));
     let merged = editor.split_predecessors(header, &latches, &editor.derived_name(header, ".backedge"), next);
     // What only some of the back edges promise does not hold for the merged one.
     if sole(latches.iter().map(|&latch| editor.attachments(editor.terminator(latch)).get("llvm.loop"))).is_some() {
-        latches.iter().for_each(|&latch| editor.move_loop_metadata(editor.terminator(latch), editor.terminator(merged)));
+        latches
+            .iter()
+            .for_each(|&latch| editor.move_loop_metadata(editor.terminator(latch), editor.terminator(merged)));
     }
 }

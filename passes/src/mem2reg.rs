@@ -40,7 +40,9 @@ fn mem2reg(editor: &mut Editor, context: &mut PassContext) -> Preserved {
 }
 
 fn find_promotable<'a>(editor: &Editor, scratch: &'a Bump) -> Vec<Promotable<'a>> {
-    let promotable = |alloca: Inst| Some(Promotable { alloca, ty: access_type(editor, alloca)?, accesses: ScratchVec::new_in(scratch) });
+    let promotable = |alloca: Inst| {
+        Some(Promotable { alloca, ty: access_type(editor, alloca)?, accesses: ScratchVec::new_in(scratch) })
+    };
     let mut found: Vec<Promotable> = editor.body(editor.entry()).filter_map(promotable).collect();
     if !found.is_empty() {
         let places = scratch.alloc_slice_fill_copy(editor.inst_bound(), u32::MAX);
@@ -72,7 +74,9 @@ fn access_type(editor: &Editor, alloca: Inst) -> Option<Option<Type>> {
     }
     let (layout, count) = (&editor.context().layout, editor.operands(alloca)[0].as_int().map(|count| count.unsigned()));
     let size = || layout.alloc_size(allocated)?.checked_mul(count?.try_into().ok()?);
-    let covers_whole = |ty: Type| (ty, count) == (allocated, Some(1)) || size().is_some_and(|size| layout.alloc_size(ty) == Some(size));
+    let covers_whole = |ty: Type| {
+        (ty, count) == (allocated, Some(1)) || size().is_some_and(|size| layout.alloc_size(ty) == Some(size))
+    };
     common.is_none_or(covers_whole).then_some(common)
 }
 

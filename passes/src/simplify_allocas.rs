@@ -24,7 +24,8 @@ fn allocate_bytes(editor: &mut Editor, alloca: Inst) -> Option<Inst> {
     let Op::Alloca(allocated, align) = editor.op(alloca) else { return None };
     (allocated != Type::I8 && editor.flags(alloca).is_empty()).then_some(())?;
     let bytes = byte_count(editor, alloca, editor.context().layout.alloc_size(allocated)?)?;
-    let new = NewInst::new(Op::Alloca(Type::I8, align), editor.type_of(alloca), &[bytes]).with_attachments(editor.attachments(alloca));
+    let new = NewInst::new(Op::Alloca(Type::I8, align), editor.type_of(alloca), &[bytes])
+        .with_attachments(editor.attachments(alloca));
     Some(editor.rebuild(alloca, new))
 }
 
@@ -32,12 +33,16 @@ fn allocate_bytes(editor: &mut Editor, alloca: Inst) -> Option<Inst> {
 fn byte_count(editor: &mut Editor, alloca: Inst, element_size: u64) -> Option<Value> {
     let (count, width) = (editor.operands(alloca)[0], editor.context().layout.index_width(editor.type_of(alloca)));
     let ty = Type::int(width);
-    let constant = |bytes: u128| Some(Const::int(ty, i64::try_from(bytes).ok().filter(|bytes| width >= 64 || bytes >> width == 0)?).into());
+    let constant = |bytes: u128| {
+        Some(Const::int(ty, i64::try_from(bytes).ok().filter(|bytes| width >= 64 || bytes >> width == 0)?).into())
+    };
     if let Some(count) = count.as_int() {
         return constant(count.unsigned().checked_mul(element_size.into())?);
     }
     let (size, count_width) = (constant(element_size.into())?, editor.type_of(count).int_width()?);
-    let mut emit = |op: Op, operands: &[Value]| editor.insert(Position::Before(alloca), NewInst::new(op, ty, operands).standing_for(&[alloca])).into();
+    let mut emit = |op: Op, operands: &[Value]| {
+        editor.insert(Position::Before(alloca), NewInst::new(op, ty, operands).standing_for(&[alloca])).into()
+    };
     let count = match count_width.cmp(&width) {
         std::cmp::Ordering::Less => emit(Op::Cast(CastOp::ZExt), &[count]),
         std::cmp::Ordering::Equal => count,

@@ -75,7 +75,8 @@ impl<'a> SsaVariable<'a> {
 
     /// Each place where the variable takes a value, for its debug records.
     pub fn assignments(&self, code: &Code) -> Vec<(Gap, Value)> {
-        let merges = self.phis.iter().flatten().filter_map(|&phi| Some((Gap::first(code, code.block_of(phi))?, phi.into())));
+        let merges =
+            self.phis.iter().flatten().filter_map(|&phi| Some((Gap::first(code, code.block_of(phi))?, phi.into())));
         self.definitions.iter().map(|&inst| (Gap::After(inst), defined_value(code, inst))).chain(merges).collect()
     }
 

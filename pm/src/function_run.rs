@@ -45,7 +45,11 @@ impl FunctionRun<'_> {
         function_name(self.context, self.function.id)
     }
 
-    fn blaming(&mut self, step: Option<usize>, work: impl FnOnce(&mut Self) -> Result<(), Problem>) -> Result<(), Box<Failure>> {
+    fn blaming(
+        &mut self,
+        step: Option<usize>,
+        work: impl FnOnce(&mut Self) -> Result<(), Problem>,
+    ) -> Result<(), Box<Failure>> {
         guarded(|| work(self)).map_err(|problem| self.shared.failure(step, Some(self.name()), problem))
     }
 
@@ -78,7 +82,12 @@ impl FunctionRun<'_> {
             Action::Require(info) | Action::Print(Some(info)) => {
                 let result = self.state.analyses.get_dynamic(info, subject);
                 if matches!(action, Action::Print(_)) {
-                    log.print(format!("Printing analysis '{}' for function '{}':\n{}", info.name, &self.name()[1..], result.describe(subject).trim_end()));
+                    log.print(format!(
+                        "Printing analysis '{}' for function '{}':\n{}",
+                        info.name,
+                        &self.name()[1..],
+                        result.describe(subject).trim_end()
+                    ));
                 }
                 self.with_twin(|context, twin, analyses| drop(analyses.get_dynamic(info, Subject::of(context, twin))));
             }
@@ -89,7 +98,9 @@ impl FunctionRun<'_> {
             }
             Action::Print(None) => log.print(self.function.to_text(self.context)),
             Action::Verify(None) => self.verify()?,
-            Action::Verify(Some(info)) => check::cached_analyses(subject, &self.state.analyses, |other| other.name == info.name)?,
+            Action::Verify(Some(info)) => {
+                check::cached_analyses(subject, &self.state.analyses, |other| other.name == info.name)?
+            }
         }
         self.flush_trace(log);
         Ok(())
@@ -107,10 +118,17 @@ impl FunctionRun<'_> {
         Some(work(context, twin, &mut self.state.twin_analyses))
     }
 
-    fn pass(&mut self, run: Run, settings: &[(&'static str, u64)], log: StepLog, scratch: &Bump) -> Result<(), Problem> {
+    fn pass(
+        &mut self,
+        run: Run,
+        settings: &[(&'static str, u64)],
+        log: StepLog,
+        scratch: &Bump,
+    ) -> Result<(), Problem> {
         let (shared, options) = (self.shared, self.shared.log.options);
         let apply = |context: &Context, function: &mut Function, analyses: &mut Analyses, log: Option<StepLog>| {
-            let (mut editor, mut pass_context) = (Editor::new(context, function), PassContext { analyses, settings, log, scratch });
+            let (mut editor, mut pass_context) =
+                (Editor::new(context, function), PassContext { analyses, settings, log, scratch });
             let preserved = match run {
                 Run::Function(run) => run(&mut editor, &mut pass_context),
                 Run::Loop(run) => run_on_loops(run, &mut editor, &mut pass_context),
@@ -118,13 +136,21 @@ impl FunctionRun<'_> {
             };
             (preserved, editor.finish(analyses.cached::<DomTree>().as_deref()))
         };
-        if shared.log.timed(check::DEBUG_INVARIANCE, || self.with_twin(|_, _, _| ())).is_none() && options.checks.analyses {
+        if shared.log.timed(check::DEBUG_INVARIANCE, || self.with_twin(|_, _, _| ())).is_none()
+            && options.checks.analyses
+        {
             self.state.snapshot.get_or_insert_with(|| self.function.without_debug_info());
         }
 
-        let (preserved, edits) = shared.log.timed(log.pass, || apply(self.context, self.function, &mut self.state.analyses, Some(log)));
+        let (preserved, edits) =
+            shared.log.timed(log.pass, || apply(self.context, self.function, &mut self.state.analyses, Some(log)));
         if options.print_after_all {
-            log.print(format!("; *** IR Dump After {} on {} ***\n{}", log.pass, &self.name()[1..], self.function.to_text(self.context)));
+            log.print(format!(
+                "; *** IR Dump After {} on {} ***\n{}",
+                log.pass,
+                &self.name()[1..],
+                self.function.to_text(self.context)
+            ));
         }
         // The twin has not run yet, so it is the code as it was.
         let before = self.state.twin.take().or_else(|| self.state.snapshot.take());
@@ -135,7 +161,11 @@ impl FunctionRun<'_> {
         }
         self.state.twin = before;
         shared.log.timed(check::DEBUG_INVARIANCE, || {
-            let Some((twin_preserved, twin_edits)) = self.with_twin(|context, twin, analyses| apply(context, twin, analyses, None)) else { return Ok(()) };
+            let Some((twin_preserved, twin_edits)) =
+                self.with_twin(|context, twin, analyses| apply(context, twin, analyses, None))
+            else {
+                return Ok(());
+            };
             self.compare_with_twin(edits.code || twin_edits.code, &preserved, &twin_preserved)
         })
     }
@@ -162,7 +192,13 @@ impl FunctionRun<'_> {
     }
 
     /// Checks the function and the pass's claim, and drops the analyses that it does not keep.
-    fn account_for(&mut self, edits: Edits, preserved: &Preserved, before: Option<&Function>, log: StepLog) -> Result<(), Problem> {
+    fn account_for(
+        &mut self,
+        edits: Edits,
+        preserved: &Preserved,
+        before: Option<&Function>,
+        log: StepLog,
+    ) -> Result<(), Problem> {
         let checks = self.shared.log.options.checks;
         self.state.is_unverified |= edits.code || edits.debug_info;
         self.state.dominators.take_if(|_| edits.cfg);
@@ -193,7 +229,12 @@ impl FunctionRun<'_> {
         })
     }
 
-    fn compare_with_twin(&mut self, was_edited: bool, preserved: &Preserved, twin_preserved: &Preserved) -> Result<(), Problem> {
+    fn compare_with_twin(
+        &mut self,
+        was_edited: bool,
+        preserved: &Preserved,
+        twin_preserved: &Preserved,
+    ) -> Result<(), Problem> {
         let State { analyses, twin, twin_analyses, .. } = &mut *self.state;
         twin_analyses.invalidate(twin_preserved);
         if let Some(twin) = twin.as_ref().filter(|_| was_edited) {

@@ -30,7 +30,8 @@ pub struct Options {
 /// Runs `pipeline` on all cores of the current thread pool. After a failure the module is not fit for use.
 pub fn run(module: &mut Module, pipeline: &Pipeline, options: &Options) -> Report {
     let states = module.functions.iter().map(|_| State::default()).collect();
-    let mut manager = Manager { shared: Shared { steps: &pipeline.steps, log: Log::new(options), decoys: OnceLock::new() }, states };
+    let mut manager =
+        Manager { shared: Shared { steps: &pipeline.steps, log: Log::new(options), decoys: OnceLock::new() }, states };
     manager.note_skipped_functions(module);
     let failure = manager.run(module).err();
     manager.shared.log.finish(failure.map(|failure| *failure))
@@ -90,7 +91,8 @@ struct Manager<'a> {
 
 impl Manager<'_> {
     fn note_skipped_functions(&self, module: &Module) {
-        let optimises = |step: &Step| matches!(step.action, Action::Pass(Pass { run: Run::Function(_) | Run::Loop(_), .. }, _));
+        let optimises =
+            |step: &Step| matches!(step.action, Action::Pass(Pass { run: Run::Function(_) | Run::Loop(_), .. }, _));
         let is_skipped = |function: &&Function| module.context.header(function.id).facts().has.contains(Has::OPTNONE);
         let skipped = module.functions.iter().filter(is_skipped).count();
         if skipped > 0 && self.shared.steps.iter().any(optimises) {
@@ -119,26 +121,42 @@ impl Manager<'_> {
         let twin_context = shared.log.options.checks.debug_invariance.then(|| stripped(context));
         let runs = functions.par_iter_mut().zip(&mut self.states).enumerate().with_max_len(4);
         let failures = runs.filter_map(|(index, (function, state))| {
-            FunctionRun { shared, context, twin_context: twin_context.as_ref(), function, state, index }.run(steps.clone()).err()
+            FunctionRun { shared, context, twin_context: twin_context.as_ref(), function, state, index }
+                .run(steps.clone())
+                .err()
         });
         let failures: Vec<Box<Failure>> = failures.collect();
-        failures.into_iter().min_by_key(|failure| failure.step.as_ref().map_or(usize::MAX, |step| step.1)).map_or(Ok(()), Err)
+        failures
+            .into_iter()
+            .min_by_key(|failure| failure.step.as_ref().map_or(usize::MAX, |step| step.1))
+            .map_or(Ok(()), Err)
     }
 
-    fn run_on_module(&mut self, module: &mut Module, step: usize, run: ModulePass, settings: &[(&'static str, u64)]) -> Result<(), Box<Failure>> {
+    fn run_on_module(
+        &mut self,
+        module: &mut Module,
+        step: usize,
+        run: ModulePass,
+        settings: &[(&'static str, u64)],
+    ) -> Result<(), Box<Failure>> {
         let (shared, checks) = (&self.shared, self.shared.log.options.checks);
         let log = shared.step_log(step, 0);
         let apply = |module: &mut Module, log: Option<StepLog>| {
-            let pass_context = &mut PassContext { analyses: &mut Analyses::default(), settings, log, scratch: &Bump::new() };
+            let pass_context =
+                &mut PassContext { analyses: &mut Analyses::default(), settings, log, scratch: &Bump::new() };
             guarded(|| Ok(run(module, pass_context))).map_err(|problem| shared.failure(Some(step), None, problem))
         };
-        let mut states: FxHashMap<GlobalId, State> = module.functions.iter().map(|function| function.id).zip(self.states.drain(..)).collect();
+        let mut states: FxHashMap<GlobalId, State> =
+            module.functions.iter().map(|function| function.id).zip(self.states.drain(..)).collect();
         let mut twin = checks.debug_invariance.then(|| {
             let mut twin_of = |function: &Function| {
                 let kept = states.get_mut(&function.id).and_then(|state| state.twin.take());
                 kept.unwrap_or_else(|| shared.twin_of(&module.context, function))
             };
-            Module { context: stripped(&module.context), functions: module.functions.iter().map(&mut twin_of).collect() }
+            Module {
+                context: stripped(&module.context),
+                functions: module.functions.iter().map(&mut twin_of).collect(),
+            }
         });
         let before = checks.analyses.then(|| Module {
             context: stripped(&module.context),
@@ -160,7 +178,11 @@ impl Manager<'_> {
             let mut state = states.remove(&function.id).unwrap_or_default();
             state.twin = twins.as_mut().and_then(Iterator::next);
             let earlier = before.as_ref().and_then(|before| {
-                before.functions.binary_search_by_key(&function.id, |other| other.id).ok().map(|place| &before.functions[place])
+                before
+                    .functions
+                    .binary_search_by_key(&function.id, |other| other.id)
+                    .ok()
+                    .map(|place| &before.functions[place])
             });
             let mut run = FunctionRun { shared, context, twin_context: None, function, state: &mut state, index };
             run.after_module_pass(step, &preserved, twin_preserved.as_ref(), earlier)?;

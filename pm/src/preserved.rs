@@ -41,7 +41,8 @@ impl Preserved {
     /// What is left after two changes in a row.
     pub fn then(self, later: Self) -> Self {
         let named = self.analyses.iter().chain(&later.analyses).copied();
-        let both_keep = |name: &&str| AnalysisInfo::named(name).is_some_and(|info| self.claims(info) && later.claims(info));
+        let both_keep =
+            |name: &&str| AnalysisInfo::named(name).is_some_and(|info| self.claims(info) && later.claims(info));
         let mut analyses: SmallVec<[&str; 2]> = named.filter(both_keep).collect();
         analyses.sort_unstable();
         analyses.dedup();

@@ -22,7 +22,8 @@ pub struct Failure {
 
 impl fmt::Display for Failure {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let what = if self.check == "panic" { "panic in".to_owned() } else { format!("check '{}' failed after", self.check) };
+        let what =
+            if self.check == "panic" { "panic in".to_owned() } else { format!("check '{}' failed after", self.check) };
         match &self.step {
             Some((pass, index, total)) => write!(formatter, "{what} {pass} (pass {} of {total})", index + 1)?,
             None => write!(formatter, "{what} the last pass (-check=ir finds the one at fault)")?,

@@ -94,7 +94,8 @@ impl DomTree {
 
     /// Whether every path to `block` takes the edge from `from` to `to`.
     pub fn edge_dominates(&self, code: &Code, from: Block, to: Block, block: Block) -> bool {
-        let mut entering = code.predecessors(to).filter(|&other| self.is_reachable(other) && !self.dominates(to, other));
+        let mut entering =
+            code.predecessors(to).filter(|&other| self.is_reachable(other) && !self.dominates(to, other));
         self.dominates(to, block) && entering.next() == Some(from) && entering.next().is_none()
     }
 
@@ -103,7 +104,9 @@ impl DomTree {
     pub fn reaches(&self, code: &Code, definition: crate::Inst, block: Block) -> bool {
         let home = code.block_of(definition);
         match code.op(definition) {
-            crate::Op::Invoke(_) => code.successors(home).next().is_some_and(|normal| self.edge_dominates(code, home, normal, block)),
+            crate::Op::Invoke(_) => {
+                code.successors(home).next().is_some_and(|normal| self.edge_dominates(code, home, normal, block))
+            }
             _ => self.dominates(home, block),
         }
     }

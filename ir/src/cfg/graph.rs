@@ -81,8 +81,10 @@ pub(super) fn dominance(nodes: usize, root: u32, edges: &[(u32, u32)]) -> Domina
 
 /// Returns the nodes in preorder, each node's place in that order, and the nodes in postorder.
 fn search(graph: &Graph, nodes: usize, root: u32) -> (Vec<Visited>, Vec<u32>, Vec<u32>) {
-    let visit = |node: u32, parent: u32| Visited { node, dominator: parent, semidominator: 0, ancestor: parent, least: 0 };
-    let (mut visited, mut numbers, mut postorder) = (Vec::with_capacity(nodes), vec![NONE; nodes], Vec::with_capacity(nodes));
+    let visit =
+        |node: u32, parent: u32| Visited { node, dominator: parent, semidominator: 0, ancestor: parent, least: 0 };
+    let (mut visited, mut numbers, mut postorder) =
+        (Vec::with_capacity(nodes), vec![NONE; nodes], Vec::with_capacity(nodes));
     let mut stack = vec![(root, graph.targets(root).iter())];
     visited.push(visit(root, 0));
     numbers[root as usize] = 0;

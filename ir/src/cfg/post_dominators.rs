@@ -35,7 +35,10 @@ impl PostDomTree {
             }
         };
         let mut seen = vec![false; exit];
-        blocks.iter().filter(|&&block| code.successors(block).next().is_none()).for_each(|&block| connect(block, &mut seen));
+        blocks
+            .iter()
+            .filter(|&&block| code.successors(block).next().is_none())
+            .for_each(|&block| connect(block, &mut seen));
         let reaches_exit = seen.clone();
         blocks.iter().rev().for_each(|&block| connect(block, &mut seen));
 
@@ -58,6 +61,8 @@ impl PostDomTree {
 impl PartialEq for PostDomTree {
     fn eq(&self, other: &Self) -> bool {
         let facts = |tree: &Self, block: Block| (tree.parent(block), tree.reaches_exit(block));
-        (0..self.parents.len().max(other.parents.len())).map(Block::new).all(|block| facts(self, block) == facts(other, block))
+        (0..self.parents.len().max(other.parents.len()))
+            .map(Block::new)
+            .all(|block| facts(self, block) == facts(other, block))
     }
 }

@@ -20,7 +20,9 @@ impl Frontiers {
         for &join in dominators.reverse_postorder() {
             for predecessor in code.predecessors(join).filter(|&block| dominators.is_reachable(block)) {
                 let above = std::iter::successors(Some(predecessor), |&block| dominators.parent(block));
-                let fresh = |block: &Block| Some(*block) != dominators.parent(join) && latest[block.index()].replace(join) != Some(join);
+                let fresh = |block: &Block| {
+                    Some(*block) != dominators.parent(join) && latest[block.index()].replace(join) != Some(join)
+                };
                 pairs.extend(above.take_while(fresh).map(|block| (block.as_u32(), join.as_u32())));
             }
         }
@@ -63,9 +65,16 @@ pub struct ReachingDefs<'a> {
 impl<'a> ReachingDefs<'a> {
     /// If a block is listed twice, its later index counts.
     pub fn new(dominators: &'a DomTree, frontiers: &Frontiers, defining: impl IntoIterator<Item = Block>) -> Self {
-        let mark = |block: Block, join: Option<usize>, leaving: Source| Mark { block, preorder: dominators.preorder(block), join, leaving, parent: None };
+        let mark = |block: Block, join: Option<usize>, leaving: Source| Mark {
+            block,
+            preorder: dominators.preorder(block),
+            join,
+            leaving,
+            parent: None,
+        };
         let reachable = defining.into_iter().enumerate().filter(|&(_, block)| dominators.is_reachable(block));
-        let definitions: Vec<Mark> = reachable.map(|(index, block)| mark(block, None, Source::Definition(index))).collect();
+        let definitions: Vec<Mark> =
+            reachable.map(|(index, block)| mark(block, None, Source::Definition(index))).collect();
 
         let (mut joins, mut seen) = (Vec::new(), fxhash::FxHashSet::default());
         let mut pending: smallvec::SmallVec<[Block; 16]> = definitions.iter().map(|mark| mark.block).collect();

@@ -65,7 +65,9 @@ impl Expression {
     #[inline]
     pub fn fragment(&self) -> Option<Fragment> {
         match *self.0 {
-            [.., dwarf::FRAGMENT, offset, width] if self.operations().last()?.len() == 3 => Some(Fragment { offset, width }),
+            [.., dwarf::FRAGMENT, offset, width] if self.operations().last()?.len() == 3 => {
+                Some(Fragment { offset, width })
+            }
             _ => None,
         }
     }

@@ -50,12 +50,18 @@ impl DebugView<'_> {
         let mut pending = vec![(object, 0i64)];
         while let Some((base, offset)) = pending.pop() {
             for user in code.users(base) {
-                let Some((_, step)) = constant_step(code, layout, user).filter(|&(from, _)| from == base) else { continue };
+                let Some((_, step)) = constant_step(code, layout, user).filter(|&(from, _)| from == base) else {
+                    continue;
+                };
                 let offset = offset.wrapping_add(step);
                 pending.push((user.into(), offset));
                 for id in self.info.records_naming(user.into()) {
                     if self.info[id].kind == RecordKind::Declare {
-                        self.substitute(id, user.into(), Some(Recipe::new(layout).value(object).with_constant(dwarf::PLUS, offset)));
+                        self.substitute(
+                            id,
+                            user.into(),
+                            Some(Recipe::new(layout).value(object).with_constant(dwarf::PLUS, offset)),
+                        );
                     }
                 }
             }
@@ -66,12 +72,18 @@ impl DebugView<'_> {
     pub fn memory_objects(&self) -> Vec<Value> {
         let mut seen = fxhash::FxHashSet::default();
         let records = self.info.records().map(|id| &self.info[id]);
-        let objects = records.filter_map(|record| record.operands.first().copied().filter(|&object| address_path(record, object).is_some()));
+        let objects = records.filter_map(|record| {
+            record.operands.first().copied().filter(|&object| address_path(record, object).is_some())
+        });
         objects.filter(|&object| self.code.type_of(object).is_pointer() && seen.insert(object)).collect()
     }
 
     fn memory_records(&self, object: Value) -> Vec<RecordId> {
-        self.info.records_naming(object).into_iter().filter(|&id| address_path(&self.info[id], object).is_some()).collect()
+        self.info
+            .records_naming(object)
+            .into_iter()
+            .filter(|&id| address_path(&self.info[id], object).is_some())
+            .collect()
     }
 
     /// One record for each variable, or fragment, that every store to `object` assigns.
@@ -79,11 +91,18 @@ impl DebugView<'_> {
         let mut seen = fxhash::FxHashSet::default();
         let records = self.memory_records(object).into_iter().map(|id| &self.info[id]);
         let homes = records.filter(|record| record.kind != RecordKind::Value || record.was_declare);
-        homes.filter(|home| seen.insert((home.variable(&self.context.metadata), home.expression.fragment()))).cloned().collect()
+        homes
+            .filter(|home| seen.insert((home.variable(&self.context.metadata), home.expression.fragment())))
+            .cloned()
+            .collect()
     }
 
     fn width_of(&self, record: &Record) -> Option<u64> {
-        record.expression.fragment().map(|fragment| fragment.width).or_else(|| self.context.metadata.variable_width(record.subject))
+        record
+            .expression
+            .fragment()
+            .map(|fragment| fragment.width)
+            .or_else(|| self.context.metadata.variable_width(record.subject))
     }
 
     /// For when `object` is about to be replaced by SSA values: its variables follow `definitions` instead.
@@ -176,18 +195,23 @@ impl DebugView<'_> {
             if overlap != (start..end) {
                 let base = record.expression.fragment().map_or(0, |fragment| fragment.offset);
                 let part = |bytes: Range<u64>| {
-                    let fragment = Fragment { offset: base + (bytes.start - start) * 8, width: (bytes.end - bytes.start) * 8 };
+                    let fragment =
+                        Fragment { offset: base + (bytes.start - start) * 8, width: (bytes.end - bytes.start) * 8 };
                     let body: &[u64] = if bytes.start == 0 { &[DEREF] } else { &[PLUS_UCONST, bytes.start, DEREF] };
                     record.restated(object, body, Some(fragment))
                 };
                 stale = part(overlap.clone());
-                parts.extend([start..overlap.start, overlap.end..end].into_iter().filter(|bytes| !bytes.is_empty()).map(part));
+                parts.extend(
+                    [start..overlap.start, overlap.end..end].into_iter().filter(|bytes| !bytes.is_empty()).map(part),
+                );
             }
         }
         if record.kind == RecordKind::Declare {
             self.unsettled.lowered.insert(object);
             let expression: Expression = whole.expression;
-            self.info.update(id, |record| (record.kind, record.expression, record.was_declare) = (RecordKind::Value, expression, true));
+            self.info.update(id, |record| {
+                (record.kind, record.expression, record.was_declare) = (RecordKind::Value, expression, true)
+            });
         }
         if (shadow.contains)(self.info.block_of(id)) {
             parts.push(stale.ended());

@@ -49,9 +49,11 @@ impl DebugView<'_> {
         let frontiers = Frontiers::new(self.code, dominators);
         let mut reconciler = Reconciler { view: self, dominators, frontiers, scopes: FxHashMap::default() };
         for (variable, statements) in histories {
-            let mut fragments: SmallVec<[Option<Fragment>; 4]> = statements.iter().map(|statement| statement.fragment).collect();
+            let mut fragments: SmallVec<[Option<Fragment>; 4]> =
+                statements.iter().map(|statement| statement.fragment).collect();
             // Narrowest first: each new record goes to the front, and a wide ending must not undo a narrow value.
-            fragments.sort_by_key(|fragment| fragment.map_or((u64::MAX, 0), |fragment| (fragment.width, fragment.offset)));
+            fragments
+                .sort_by_key(|fragment| fragment.map_or((u64::MAX, 0), |fragment| (fragment.width, fragment.offset)));
             fragments.dedup();
             for &fragment in if fragments.len() <= MAX_FRAGMENTS { &fragments[..] } else { &[None] } {
                 reconciler.reconcile(variable, fragment, &statements);
@@ -73,7 +75,12 @@ impl DebugView<'_> {
                             histories.len() - 1
                         });
                         let opens_block = gap == Gap::Start(block) || Some(gap) == Gap::first(self.code, block);
-                        histories[place].1.push(Statement { id, block, opens_block, fragment: self.info[id].expression.fragment() });
+                        histories[place].1.push(Statement {
+                            id,
+                            block,
+                            opens_block,
+                            fragment: self.info[id].expression.fragment(),
+                        });
                     }
                 }
             }
@@ -84,15 +91,22 @@ impl DebugView<'_> {
 
 impl Reconciler<'_, '_> {
     fn reconcile(&mut self, variable: Variable, fragment: Option<Fragment>, statements: &[Statement]) {
-        let relevant: SmallVec<[&Statement; 8]> = statements.iter().filter(|it| Fragment::overlap(it.fragment, fragment)).collect();
-        let reaching = ReachingDefs::new(self.dominators, &self.frontiers, relevant.iter().map(|statement| statement.block));
+        let relevant: SmallVec<[&Statement; 8]> =
+            statements.iter().filter(|it| Fragment::overlap(it.fragment, fragment)).collect();
+        let reaching =
+            ReachingDefs::new(self.dominators, &self.frontiers, relevant.iter().map(|statement| statement.block));
         if reaching.joins().is_empty() {
             return;
         }
         let mut merged = vec![State::Mixed; reaching.joins().len()];
         let mut opened = vec![false; merged.len()];
-        for statement in relevant.iter().filter(|it| it.opens_block && (it.fragment == fragment || it.fragment.is_none())) {
-            if let Ok(join) = reaching.joins().binary_search_by_key(&self.dominators.order(statement.block), |&join| self.dominators.order(join)) {
+        for statement in
+            relevant.iter().filter(|it| it.opens_block && (it.fragment == fragment || it.fragment.is_none()))
+        {
+            if let Ok(join) = reaching
+                .joins()
+                .binary_search_by_key(&self.dominators.order(statement.block), |&join| self.dominators.order(join))
+            {
                 opened[join] = true;
             }
         }
@@ -108,20 +122,29 @@ impl Reconciler<'_, '_> {
                 Source::Definition(at) => Some(State::Stated(relevant[at].id)),
             };
             let predecessors = self.view.code.predecessors(join).filter(|&block| self.dominators.is_reachable(block));
-            let arriving: SmallVec<[(Block, State); 4]> = predecessors.filter_map(|block| Some((block, state_after(block)?))).collect();
+            let arriving: SmallVec<[(Block, State); 4]> =
+                predecessors.filter_map(|block| Some((block, state_after(block)?))).collect();
             merged[index] = self.merge(join, &arriving, relevant[0].id, fragment);
         }
     }
 
     /// The state at the start of `join`, which gets a record unless all paths agree.
-    fn merge(&mut self, join: Block, arriving: &[(Block, State)], model: RecordId, fragment: Option<Fragment>) -> State {
+    fn merge(
+        &mut self,
+        join: Block,
+        arriving: &[(Block, State)],
+        model: RecordId,
+        fragment: Option<Fragment>,
+    ) -> State {
         let Some(gap) = Gap::first(self.view.code, join) else { return State::Mixed };
         if arriving.iter().all(|&(_, state)| state == State::Unavailable) {
             return State::Unavailable;
         }
         let info = &*self.view.info;
         let record = match (self.common_record(join, arriving), arriving[0].1) {
-            (Some(record), State::Stated(first)) if record.operands == info[first].operands => return State::Stated(first),
+            (Some(record), State::Stated(first)) if record.operands == info[first].operands => {
+                return State::Stated(first);
+            }
             (Some(record), _) => record,
             (None, _) => info[model].restated(info[model].ended().operands[0], &[], fragment),
         };
@@ -132,11 +155,16 @@ impl Reconciler<'_, '_> {
 
     /// A record that is right whichever way control arrives.
     fn common_record(&self, join: Block, arriving: &[(Block, State)]) -> Option<Record> {
-        let stated = |&(block, state): &(Block, State)| if let State::Stated(id) = state { Some((block, &self.view.info[id])) } else { None };
+        let stated = |&(block, state): &(Block, State)| {
+            if let State::Stated(id) = state { Some((block, &self.view.info[id])) } else { None }
+        };
         let records: FxHashMap<Block, &Record> = arriving.iter().map(stated).collect::<Option<_>>()?;
         let first = records[&arriving[0].0];
         let shape = |record: &Record| (record.is_list, record.operands.len());
-        records.values().all(|other| other.expression == first.expression && shape(other) == shape(first)).then_some(())?;
+        records
+            .values()
+            .all(|other| other.expression == first.expression && shape(other) == shape(first))
+            .then_some(())?;
 
         let code = self.view.code;
         let merge_operand = |index: usize| -> Option<Value> {
@@ -147,11 +175,16 @@ impl Reconciler<'_, '_> {
             }
             let merges = |&phi: &Inst| {
                 let expected = |block: Block| from(block).unwrap_or(phi.into());
-                code.incoming(phi).all(|(value, block)| value == expected(block) || !self.dominators.is_reachable(block))
+                code.incoming(phi)
+                    .all(|(value, block)| value == expected(block) || !self.dominators.is_reachable(block))
             };
             // A value's users are usually fewer than a block's phis.
             match values.find(|value| value.as_inst().is_some()) {
-                Some(value) => code.users(value).filter(|&user| code.op(user) == Op::Phi && code.block_of(user) == join).filter(merges).min(),
+                Some(value) => code
+                    .users(value)
+                    .filter(|&user| code.op(user) == Op::Phi && code.block_of(user) == join)
+                    .filter(merges)
+                    .min(),
                 None => code.phis(join).filter(merges).min(),
             }
             .map(Value::from)

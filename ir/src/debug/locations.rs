@@ -9,7 +9,8 @@ impl DebugView<'_> {
     pub(crate) fn drop_location(&mut self, inst: Inst) {
         // A call needs a scope in case it is inlined.
         let scope = self.info.subprogram.filter(|_| self.code.op(inst).signature().is_some());
-        let location = scope.map(|scope| self.context.metadata.uniqued(Content::Location(Location::new(0, 0, scope, None))));
+        let location =
+            scope.map(|scope| self.context.metadata.uniqued(Content::Location(Location::new(0, 0, scope, None))));
         self.info.set_location(inst, location);
     }
 
@@ -32,6 +33,11 @@ impl DebugView<'_> {
         let (first, second) = (metadata.location(first)?, metadata.location(second)?);
         let same_line = [first, second].iter().all(|at| at.line == first.line && at.inlined_at.expand() == call);
         let column = if same_line && first.column == second.column { first.column } else { 0 };
-        Some(metadata.uniqued(Content::Location(Location::new(if same_line { first.line } else { 0 }, column, scope, call))))
+        Some(metadata.uniqued(Content::Location(Location::new(
+            if same_line { first.line } else { 0 },
+            column,
+            scope,
+            call,
+        ))))
     }
 }

@@ -205,8 +205,10 @@ impl DebugInfo {
             ValueKind::Argument(index) => self.argument_mentions.get(&index).and_then(|first| first.expand()),
             ValueKind::Block(_) | ValueKind::Const(_) => None,
         };
-        let mentioned = successors(first, |&mention| self.mentions[mention].1.expand()).map(|mention| self.mentions[mention].0);
-        let is_current = |&id: &RecordId| self.records[id].block.is_some() && self[id].values().any(|other| other == value);
+        let mentioned =
+            successors(first, |&mention| self.mentions[mention].1.expand()).map(|mention| self.mentions[mention].0);
+        let is_current =
+            |&id: &RecordId| self.records[id].block.is_some() && self[id].values().any(|other| other == value);
         let mut found: SmallVec<_> = mentioned.filter(is_current).collect();
         found.sort_unstable();
         found.dedup();
@@ -230,7 +232,10 @@ impl DebugInfo {
     pub(crate) fn update(&mut self, id: RecordId, change: impl FnOnce(&mut Record)) {
         let before = self.values_of(id);
         change(&mut self.records[id].record);
-        self.values_of(id).into_iter().filter(|value| !before.contains(value)).for_each(|value| self.mention(id, value));
+        self.values_of(id)
+            .into_iter()
+            .filter(|value| !before.contains(value))
+            .for_each(|value| self.mention(id, value));
     }
 
     /// Adds a record that is in no gap yet.

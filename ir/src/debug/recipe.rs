@@ -79,7 +79,9 @@ impl Recipe {
 
     fn add(&mut self, mut offset: i64) -> &mut Self {
         let length = |offset: i64| if offset < 0 { 3 } else { 2 };
-        if let Some((start, earlier)) = self.last_offset.filter(|&(start, earlier)| start + length(earlier) == self.words.len()) {
+        if let Some((start, earlier)) =
+            self.last_offset.filter(|&(start, earlier)| start + length(earlier) == self.words.len())
+        {
             self.words.truncate(start);
             offset = offset.wrapping_add(earlier);
         }
@@ -134,9 +136,12 @@ impl Recipe {
     /// Rewrites `record` to compute `old` by this recipe. What cannot be expressed becomes unavailable.
     pub(super) fn apply(recipe: Option<&Self>, record: &mut Record, old: Value, ty: Type) {
         if let Some(assignment) = record.assignment.as_mut().filter(|assignment| assignment.address == Some(old)) {
-            let address = recipe.and_then(|recipe| recipe.substituted(old, &[old], false, assignment.expression.body()));
+            let address =
+                recipe.and_then(|recipe| recipe.substituted(old, &[old], false, assignment.expression.body()));
             match address.as_ref().and_then(|address| Some((address.operands[0], address.without_list()?))) {
-                Some((base, body)) => (assignment.address, assignment.expression) = (Some(base), Expression::of(body, None)),
+                Some((base, body)) => {
+                    (assignment.address, assignment.expression) = (Some(base), Expression::of(body, None))
+                }
                 None => assignment.address = Some(crate::Const::poison(ty).into()),
             }
         }
@@ -153,7 +158,9 @@ impl Recipe {
             result.emit(&[STACK_VALUE]);
         }
         let short = result.without_list();
-        if short.is_none() && (record.kind != RecordKind::Value || operations(&result.words).last() != Some(&[STACK_VALUE])) {
+        if short.is_none()
+            && (record.kind != RecordKind::Value || operations(&result.words).last() != Some(&[STACK_VALUE]))
+        {
             return None;
         }
         record.expression = Expression::of(short.unwrap_or(&result.words), record.expression.fragment());

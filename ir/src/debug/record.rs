@@ -75,12 +75,16 @@ impl Record {
     }
 
     pub fn is_unavailable(&self) -> bool {
-        (self.operands.is_empty() && self.expression.body().is_empty()) || self.operands.iter().any(|operand| operand.is_undefined())
+        (self.operands.is_empty() && self.expression.body().is_empty())
+            || self.operands.iter().any(|operand| operand.is_undefined())
     }
 
     #[inline]
     pub fn variable(&self, metadata: &Metadata) -> Variable {
-        Variable { node: self.subject, inlined_at: metadata.location(self.location).and_then(|at| at.inlined_at.expand()) }
+        Variable {
+            node: self.subject,
+            inlined_at: metadata.location(self.location).and_then(|at| at.inlined_at.expand()),
+        }
     }
 
     /// The operands, and an assignment's address.

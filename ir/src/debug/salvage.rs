@@ -28,7 +28,9 @@ impl Recipe {
         let mut salvager = Salvager { code, layout, recipe: Self::new(layout) };
         let identical = match (code.op(inst), code.operands(inst)) {
             (Op::Phi, _) => Some(code.sole_incoming(inst)?),
-            (Op::Freeze | Op::Cast(CastOp::BitCast), &[source]) if code.type_of(source) == code.type_of(inst) => Some(source),
+            (Op::Freeze | Op::Cast(CastOp::BitCast), &[source]) if code.type_of(source) == code.type_of(inst) => {
+                Some(source)
+            }
             _ => None,
         };
         match identical {
@@ -43,12 +45,14 @@ impl Salvager<'_> {
     /// The width of an integer or pointer that fits the debugger's stack.
     fn width(&self, value: Value) -> Option<u32> {
         let ty = self.code.type_of(value);
-        let width = ty.int_width().or_else(|| self.layout.is_plain_pointer(ty).then(|| self.layout.pointer_width(ty)))?;
+        let width =
+            ty.int_width().or_else(|| self.layout.is_plain_pointer(ty).then(|| self.layout.pointer_width(ty)))?;
         (width <= self.recipe.stack_width()).then_some(width)
     }
 
     fn as_constant(&self, value: Value, high: HighBits) -> Option<i64> {
-        let known = value.as_int().map(|int| if high == HighBits::Zero { int.unsigned() as i64 } else { int.signed() as i64 });
+        let known =
+            value.as_int().map(|int| if high == HighBits::Zero { int.unsigned() as i64 } else { int.signed() as i64 });
         known.or_else(|| value.as_const()?.is_zero().then_some(0))
     }
 
@@ -73,7 +77,10 @@ impl Salvager<'_> {
         match (self.code.op(inst), self.code.operands(inst)) {
             (Op::Binary(op), &[left, right]) => self.binary(op, left, right, width)?,
             (Op::ICmp(predicate), &[left, right]) => return self.compare(predicate, left, right),
-            (Op::Cast(op @ (CastOp::SExt | CastOp::ZExt | CastOp::Trunc | CastOp::PtrToInt | CastOp::IntToPtr)), &[source]) => {
+            (
+                Op::Cast(op @ (CastOp::SExt | CastOp::ZExt | CastOp::Trunc | CastOp::PtrToInt | CastOp::IntToPtr)),
+                &[source],
+            ) => {
                 let filled = if op == CastOp::SExt { HighBits::Sign } else { HighBits::Zero };
                 self.push(source, if self.width(source)? < width { filled } else { HighBits::Any })?;
             }
@@ -104,7 +111,8 @@ impl Salvager<'_> {
         let power_of_two = right.as_int().map(|int| int.unsigned()).filter(|bits| bits.is_power_of_two());
         let (operation, left_bits, right_bits) = match (op, power_of_two) {
             (BinaryOp::UDiv | BinaryOp::URem, Some(divisor)) => {
-                let (operation, constant) = if op == BinaryOp::UDiv { (SHR, divisor.ilog2().into()) } else { (AND, (divisor - 1) as i64) };
+                let (operation, constant) =
+                    if op == BinaryOp::UDiv { (SHR, divisor.ilog2().into()) } else { (AND, (divisor - 1) as i64) };
                 self.push(left, Zero)?.with_constant(operation, constant);
                 return Some(());
             }
@@ -115,7 +123,12 @@ impl Salvager<'_> {
             (BinaryOp::SDiv, _) => (DIV, Sign, Sign),
             // Its remainder is unsigned: left - left / right * right.
             (BinaryOp::SRem, _) => {
-                self.push_pair((left, Sign), (right, Sign))?.emit(&[OVER]).emit(&[OVER]).emit(&[DIV]).emit(&[MUL]).emit(&[MINUS]);
+                self.push_pair((left, Sign), (right, Sign))?
+                    .emit(&[OVER])
+                    .emit(&[OVER])
+                    .emit(&[DIV])
+                    .emit(&[MUL])
+                    .emit(&[MINUS]);
                 return Some(());
             }
             (BinaryOp::Add, _) => (PLUS, Any, Any),

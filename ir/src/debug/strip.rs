@@ -55,7 +55,9 @@ fn without_locations(metadata: &Metadata, id: Md, depth: u32) -> Option<Md> {
     } else if kept.iter().all(|&operand| operand == itself) {
         None
     } else if metadata[id].distinct || kept.contains(&itself) {
-        let renamed = |new: Md| kept.iter().map(|&operand| if operand == itself { MdOperand::Node(new) } else { operand }).collect();
+        let renamed = |new: Md| {
+            kept.iter().map(|&operand| if operand == itself { MdOperand::Node(new) } else { operand }).collect()
+        };
         Some(metadata.distinct(|new| Content::Tuple(renamed(new))))
     } else {
         Some(metadata.uniqued(Content::Tuple(kept)))

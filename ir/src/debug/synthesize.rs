@@ -40,7 +40,11 @@ impl Function {
                 let gap = if op == Op::Phi { Gap::first(code, block) } else { has_gap.then_some(Gap::After(inst)) };
                 if let Some(gap) = gap.filter(|_| code.type_of(inst).is_sized()) {
                     let (kind, variable) = describe(inst, location);
-                    debug.push(gap, block, Record::new(kind, variable, location, Some(inst.into()), Expression::default()));
+                    debug.push(
+                        gap,
+                        block,
+                        Record::new(kind, variable, location, Some(inst.into()), Expression::default()),
+                    );
                 }
             }
         }
@@ -61,8 +65,13 @@ impl Decoys {
     pub fn new(metadata: &Metadata) -> Self {
         let subprogram = metadata.distinct(|_| descriptor(DiKind::Subprogram, &[]));
         let line = |line: u32| metadata.uniqued(Content::Location(Location::new(line, 1, subprogram, None)));
-        let variable = |_| metadata.distinct(|_| descriptor(DiKind::LocalVariable, &[(Key::Scope, MdOperand::Node(subprogram))]));
-        Self { subprogram, lines: (1..=Self::COUNT).map(line).collect(), variables: (0..Self::COUNT).map(variable).collect() }
+        let variable =
+            |_| metadata.distinct(|_| descriptor(DiKind::LocalVariable, &[(Key::Scope, MdOperand::Node(subprogram))]));
+        Self {
+            subprogram,
+            lines: (1..=Self::COUNT).map(line).collect(),
+            variables: (0..Self::COUNT).map(variable).collect(),
+        }
     }
 
     /// Allocas are declared, as a front end would have them.
@@ -74,7 +83,12 @@ impl Decoys {
         function.debug.subprogram = Some(self.subprogram);
         function.annotate(
             |inst| pick(&self.lines, inst),
-            |inst, _| (if allocas.contains(inst) { RecordKind::Declare } else { RecordKind::Value }, pick(&self.variables, inst)),
+            |inst, _| {
+                (
+                    if allocas.contains(inst) { RecordKind::Declare } else { RecordKind::Value },
+                    pick(&self.variables, inst),
+                )
+            },
         );
     }
 }
@@ -90,15 +104,22 @@ impl Module {
     pub fn debugify(&mut self) -> bool {
         use MdOperand::{Node, Null, Number};
         let Self { context, functions } = self;
-        if context.named_metadata("llvm.dbg.cu").is_some() || functions.iter().any(|function| !function.debug.is_empty()) {
+        if context.named_metadata("llvm.dbg.cu").is_some()
+            || functions.iter().any(|function| !function.debug.is_empty())
+        {
             return false;
         }
         let metadata = context.metadata.clone();
         let source = context.source_filename.map_or(text("<stdin>"), MdOperand::Text);
-        let file = Node(metadata.uniqued(descriptor(DiKind::File, &[(Key::Filename, source), (Key::Directory, text("/"))])));
+        let file =
+            Node(metadata.uniqued(descriptor(DiKind::File, &[(Key::Filename, source), (Key::Directory, text("/"))])));
         let unit = metadata.distinct(|_| {
             let producer = [(Key::Language, word("DW_LANG_C")), (Key::File, file), (Key::Producer, text("debugify"))];
-            let options = [(Key::IsOptimized, word("true")), (Key::RuntimeVersion, Number(0)), (Key::EmissionKind, word("FullDebug"))];
+            let options = [
+                (Key::IsOptimized, word("true")),
+                (Key::RuntimeVersion, Number(0)),
+                (Key::EmissionKind, word("FullDebug")),
+            ];
             descriptor(DiKind::CompileUnit, &[producer, options].concat())
         });
         let nothing = Node(metadata.uniqued(Content::Tuple([].into())));
@@ -110,9 +131,21 @@ impl Module {
                 Ident::Named(name) => MdOperand::Text(name),
                 Ident::Numbered(number) => text(&number.to_string()),
             };
-            let place = [(Key::Name, name), (Key::LinkageName, name), (Key::Scope, Null), (Key::File, file), (Key::Line, Number(lines + 1))];
-            let nature = [(Key::Type, signature), (Key::ScopeLine, Number(lines + 1)), (Key::SpFlags, word("DISPFlagDefinition | DISPFlagOptimized"))];
-            let subprogram = metadata.distinct(|_| descriptor(DiKind::Subprogram, &[&place[..], &nature, &[(Key::Unit, Node(unit))]].concat()));
+            let place = [
+                (Key::Name, name),
+                (Key::LinkageName, name),
+                (Key::Scope, Null),
+                (Key::File, file),
+                (Key::Line, Number(lines + 1)),
+            ];
+            let nature = [
+                (Key::Type, signature),
+                (Key::ScopeLine, Number(lines + 1)),
+                (Key::SpFlags, word("DISPFlagDefinition | DISPFlagOptimized")),
+            ];
+            let subprogram = metadata.distinct(|_| {
+                descriptor(DiKind::Subprogram, &[&place[..], &nature, &[(Key::Unit, Node(unit))]].concat())
+            });
             let code = function.code.clone();
             function.debug.subprogram = Some(subprogram);
             function.annotate(
@@ -124,7 +157,13 @@ impl Module {
                     variables += 1;
                     let line = Number(metadata.location(location).map_or(0, |location| location.line));
                     let (name, ty) = (text(&variables.to_string()), Node(basic_type(context, code.type_of(inst))));
-                    let fields = [(Key::Name, name), (Key::Scope, Node(subprogram)), (Key::File, file), (Key::Line, line), (Key::Type, ty)];
+                    let fields = [
+                        (Key::Name, name),
+                        (Key::Scope, Node(subprogram)),
+                        (Key::File, file),
+                        (Key::Line, line),
+                        (Key::Type, ty),
+                    ];
                     (RecordKind::Value, metadata.uniqued(descriptor(DiKind::LocalVariable, &fields)))
                 },
             );
@@ -132,8 +171,10 @@ impl Module {
 
         let tuple = |operands: &[MdOperand]| metadata.uniqued(Content::Tuple(operands.into()));
         context.named_metadata_mut(Symbol::new("llvm.dbg.cu")).push(unit);
-        *context.named_metadata_mut(Symbol::new(TOTALS)) = vec![tuple(&[i32_operand(lines)]), tuple(&[i32_operand(variables)])];
-        let (flags, version) = (context.named_metadata_mut(Symbol::new("llvm.module.flags")), text("Debug Info Version"));
+        *context.named_metadata_mut(Symbol::new(TOTALS)) =
+            vec![tuple(&[i32_operand(lines)]), tuple(&[i32_operand(variables)])];
+        let (flags, version) =
+            (context.named_metadata_mut(Symbol::new("llvm.module.flags")), text("Debug Info Version"));
         if !flags.iter().any(|&flag| metadata.tuple(flag).get(1) == Some(&version)) {
             flags.push(tuple(&[i32_operand(2), version, i32_operand(3)]));
         }
@@ -144,12 +185,17 @@ impl Module {
     pub fn debugify_losses(&self) -> Option<Losses> {
         let metadata = &self.context.metadata;
         let total = |&node: &Md| u32::try_from(metadata.tuple(node).first()?.as_u64()?).ok();
-        let &[lines, variables] = &self.context.named_metadata(TOTALS)?.iter().map(total).collect::<Option<Vec<_>>>()?[..] else { return None };
+        let &[lines, variables] =
+            &self.context.named_metadata(TOTALS)?.iter().map(total).collect::<Option<Vec<_>>>()?[..]
+        else {
+            return None;
+        };
         let (mut seen_lines, mut seen_variables) = (fxhash::FxHashSet::default(), fxhash::FxHashSet::default());
         for Function { code, debug, .. } in &self.functions {
             seen_lines.extend(code.all_insts().filter_map(|inst| Some(metadata.location(debug.location(inst)?)?.line)));
             let available = debug.records().map(|id| &debug[id]).filter(|record| !record.is_unavailable());
-            let number = |record: &Record| metadata.field(record.subject, Key::Name).as_text()?.to_string().parse::<u32>().ok();
+            let number =
+                |record: &Record| metadata.field(record.subject, Key::Name).as_text()?.to_string().parse::<u32>().ok();
             seen_variables.extend(available.filter_map(number));
         }
         Some(Losses {
@@ -161,6 +207,10 @@ impl Module {
 
 fn basic_type(context: &Context, ty: Type) -> Md {
     let width = context.layout.alloc_size(ty).and_then(|bytes| u32::try_from(bytes.checked_mul(8)?).ok()).unwrap_or(0);
-    let fields = [(Key::Name, text(&format!("ty{width}"))), (Key::Size, MdOperand::Number(width)), (Key::Encoding, word("DW_ATE_unsigned"))];
+    let fields = [
+        (Key::Name, text(&format!("ty{width}"))),
+        (Key::Size, MdOperand::Number(width)),
+        (Key::Encoding, word("DW_ATE_unsigned")),
+    ];
     context.metadata.uniqued(descriptor(DiKind::BasicType, &fields))
 }

@@ -93,7 +93,11 @@ impl DebugView<'_> {
                 match stand_in(inst, home) {
                     _ if home == block => {}
                     Some(value) => self.rename(id, inst.into(), value),
-                    None => self.substitute(id, inst.into(), Recipe::for_inst(self.code, &self.context.layout, inst).as_ref()),
+                    None => self.substitute(
+                        id,
+                        inst.into(),
+                        Recipe::for_inst(self.code, &self.context.layout, inst).as_ref(),
+                    ),
                 }
             }
         }
@@ -102,20 +106,25 @@ impl DebugView<'_> {
     /// For when control will go from `from` straight to `to`: ends the variables that the blocks between assign.
     pub(crate) fn skip_region(&mut self, from: Block, to: Block) {
         let key = |record: &Record| (record.variable(&self.context.metadata), record.expression.fragment());
-        let restated = self.info.records_in(Gap::Start(to)).map(|id| &self.info[id]).filter(|record| record.is_assignment());
+        let restated =
+            self.info.records_in(Gap::Start(to)).map(|id| &self.info[id]).filter(|record| record.is_assignment());
         let mut covered: FxHashSet<_> = restated.map(key).collect();
         let (mut seen, mut pending, mut endings) = (FxHashSet::from_iter([from, to]), vec![from], Vec::new());
         while let Some(block) = pending.pop() {
             for skipped in self.code.successors(block).filter(|&next| seen.insert(next)) {
                 pending.push(skipped);
                 let records = self.info.records_of(self.code, skipped).map(|id| &self.info[id]);
-                endings.extend(records.filter(|record| record.is_assignment() && covered.insert(key(record))).map(Record::ended));
+                endings.extend(
+                    records.filter(|record| record.is_assignment() && covered.insert(key(record))).map(Record::ended),
+                );
             }
         }
         // If the region leads back to `from`, its own assignments may have been repeated with other values.
         if self.code.predecessors(from).any(|block| block != to && seen.contains(&block)) {
             let records = self.info.records_of(self.code, from).map(|id| &self.info[id]);
-            endings.extend(records.filter(|record| record.is_assignment() && covered.insert(key(record))).map(Record::ended));
+            endings.extend(
+                records.filter(|record| record.is_assignment() && covered.insert(key(record))).map(Record::ended),
+            );
         }
         endings.into_iter().for_each(|record| self.push(Gap::last(self.code, from), record));
     }
@@ -150,8 +159,11 @@ impl DebugView<'_> {
 
 /// Such a record holds for the whole function, wherever it stands.
 fn declares_frame_slot(code: &Code, record: &Record) -> bool {
-    let is_slot = |inst: Inst| !code.is_erased(inst) && matches!(code.op(inst), Op::Alloca(..)) && code.block_of(inst) == code.entry();
-    record.kind == RecordKind::Declare && record.operands.first().and_then(|address| address.as_inst()).is_some_and(is_slot)
+    let is_slot = |inst: Inst| {
+        !code.is_erased(inst) && matches!(code.op(inst), Op::Alloca(..)) && code.block_of(inst) == code.entry()
+    };
+    record.kind == RecordKind::Declare
+        && record.operands.first().and_then(|address| address.as_inst()).is_some_and(is_slot)
 }
 
 impl DebugInfo {
@@ -171,7 +183,9 @@ impl DebugInfo {
                             && (code.block_of(definition) == block || dominators.reaches(code, definition, block))
                     };
                     let named = self[id].operands.iter().filter_map(|value| value.as_inst());
-                    found.extend(named.filter(|&definition| !is_available(definition)).map(|definition| (id, definition.into())));
+                    found.extend(
+                        named.filter(|&definition| !is_available(definition)).map(|definition| (id, definition.into())),
+                    );
                 }
                 passed[inst.as_u32() as usize] = true;
             }

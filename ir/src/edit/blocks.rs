@@ -41,7 +41,9 @@ impl Editor<'_> {
     /// Tells the successors of `new` that control which came from `old` now comes from it.
     fn rename_predecessor(&mut self, old: Block, new: Block) {
         for successor in self.distinct_successors(new) {
-            self.edit_phis(successor, |_, _, entries| entries.iter_mut().filter(|entry| entry.1 == old).for_each(|entry| entry.1 = new));
+            self.edit_phis(successor, |_, _, entries| {
+                entries.iter_mut().filter(|entry| entry.1 == old).for_each(|entry| entry.1 = new)
+            });
         }
     }
 
@@ -82,17 +84,25 @@ impl Editor<'_> {
 
     /// Whether [`Self::split_predecessors`] can take the edge from `predecessor` to `block`.
     pub fn can_split_edge(&self, predecessor: Block, block: Block) -> bool {
-        self.op(self.terminator(predecessor)) != Op::IndirectBr && self.pad(block).is_none_or(|pad| self.type_of(pad) != Type::TOKEN)
+        self.op(self.terminator(predecessor)) != Op::IndirectBr
+            && self.pad(block).is_none_or(|pad| self.type_of(pad) != Type::TOKEN)
     }
 
     /// Routes the edges from `predecessors` to `block` through a new block, to be printed before `next`.
     ///
     /// Only a landing pad can be unwound to, so if `block` is one, its other predecessors get a new block too.
-    pub fn split_predecessors(&mut self, block: Block, predecessors: &[Block], name: &[u8], next: Option<Block>) -> Block {
+    pub fn split_predecessors(
+        &mut self,
+        block: Block,
+        predecessors: &[Block],
+        name: &[u8],
+        next: Option<Block>,
+    ) -> Block {
         let first = self.route_through_new_block(block, predecessors, name, next);
         let Some(pad) = self.pad(block) else { return first };
         let others: Vec<Block> = self.predecessors(block).filter(|&other| other != first).collect();
-        let second = (!others.is_empty()).then(|| self.route_through_new_block(block, &others, &self.derived_name(block, ".split-lp"), next));
+        let second = (!others.is_empty())
+            .then(|| self.route_through_new_block(block, &others, &self.derived_name(block, ".split-lp"), next));
         let mut copy_pad = |to: Block| {
             let copy = NewInst::like(self, pad, self.operands(pad)).standing_for(&[pad]);
             (self.insert(Position::Start(to), copy).into(), to)
@@ -103,17 +113,25 @@ impl Editor<'_> {
         first
     }
 
-    fn route_through_new_block(&mut self, block: Block, predecessors: &[Block], name: &[u8], next: Option<Block>) -> Block {
+    fn route_through_new_block(
+        &mut self,
+        block: Block,
+        predecessors: &[Block],
+        name: &[u8],
+        next: Option<Block>,
+    ) -> Block {
         let middle = self.add_block(name, next);
         let chosen: FxHashSet<Block> = predecessors.iter().copied().collect();
-        let edges: Vec<Use> = self.uses(block).filter(|&edge| chosen.contains(&self.block_of(self.user(edge)))).collect();
+        let edges: Vec<Use> =
+            self.uses(block).filter(|&edge| chosen.contains(&self.block_of(self.user(edge)))).collect();
         let branches: Vec<Inst> = edges.iter().map(|&edge| self.user(edge)).collect();
         edges.into_iter().rev().for_each(|edge| self.redirect_use(edge, middle.into()));
         self.insert(Position::End(middle), NewInst::jump(block).standing_for(&branches));
         self.edit_phis(block, |editor, phi, entries| {
             let moved: Entries = entries.iter().copied().filter(|entry| chosen.contains(&entry.1)).collect();
-            let value = sole(moved.iter().map(|entry| entry.0))
-                .unwrap_or_else(|| editor.insert_phi(middle, editor.type_of(phi), &editor.derived_name(phi, ".ph"), &moved).into());
+            let value = sole(moved.iter().map(|entry| entry.0)).unwrap_or_else(|| {
+                editor.insert_phi(middle, editor.type_of(phi), &editor.derived_name(phi, ".ph"), &moved).into()
+            });
             let place = entries.iter().position(|entry| chosen.contains(&entry.1)).unwrap_or(entries.len());
             entries.retain(|entry| !chosen.contains(&entry.1));
             entries.insert(place, (value, middle));
@@ -146,7 +164,8 @@ impl Editor<'_> {
     /// Erases blocks that only one another branch to.
     pub fn erase_blocks(&mut self, dead: &[Block]) {
         let is_dead: FxHashSet<Block> = dead.iter().copied().collect();
-        let mut survivors: Vec<Block> = dead.iter().flat_map(|&block| self.successors(block)).filter(|next| !is_dead.contains(next)).collect();
+        let mut survivors: Vec<Block> =
+            dead.iter().flat_map(|&block| self.successors(block)).filter(|next| !is_dead.contains(next)).collect();
         survivors.sort_unstable();
         survivors.dedup();
         for survivor in survivors {

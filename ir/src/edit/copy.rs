@@ -41,7 +41,8 @@ impl Editor<'_> {
         self.debug.set_location(copy, location);
         let mut attachments = Attachments::NONE;
         for &(kind, node) in self.debug.attachments(inst).entries() {
-            attachments = attachments.with(kind, if kind.is("DIAssignID") { self.fresh_assignment_id(node, copier) } else { node });
+            attachments = attachments
+                .with(kind, if kind.is("DIAssignID") { self.fresh_assignment_id(node, copier) } else { node });
         }
         self.debug.set_attachments(copy, attachments);
 
@@ -67,10 +68,13 @@ impl Editor<'_> {
         let Self { context, code, debug, last_atom_group, .. } = self;
         let metadata = &context.metadata;
         let Some(&location) = metadata.location(id).filter(|location| location.atom_group != 0) else { return id };
-        let atom_group = *copier.atom_groups.entry((location.atom_group, location.inlined_at.expand())).or_insert_with(|| {
-            let in_use = || code.all_insts().filter_map(|inst| Some(metadata.location(debug.location(inst)?)?.atom_group)).max();
-            *last_atom_group.insert(last_atom_group.or_else(in_use).unwrap_or(0).wrapping_add(1))
-        });
+        let atom_group =
+            *copier.atom_groups.entry((location.atom_group, location.inlined_at.expand())).or_insert_with(|| {
+                let in_use = || {
+                    code.all_insts().filter_map(|inst| Some(metadata.location(debug.location(inst)?)?.atom_group)).max()
+                };
+                *last_atom_group.insert(last_atom_group.or_else(in_use).unwrap_or(0).wrapping_add(1))
+            });
         metadata.uniqued(Content::Location(Location { atom_group, ..location }))
     }
 }

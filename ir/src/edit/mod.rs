@@ -66,7 +66,8 @@ impl<'a> Editor<'a> {
     pub fn new(context: &'a Context, function: &'a mut Function) -> Self {
         let Function { id, code, debug } = function;
         let (unsettled, edits) = (Unsettled::default(), Edits::default());
-        let mut editor = Self { context, header: context.header(*id), code, debug, unsettled, last_atom_group: None, edits };
+        let mut editor =
+            Self { context, header: context.header(*id), code, debug, unsettled, last_atom_group: None, edits };
         if std::mem::take(&mut editor.debug.has_early_records) {
             editor.debug(|view| view.end_undominated(&DomTree::new(view.code)));
         }
@@ -98,7 +99,13 @@ impl<'a> Editor<'a> {
 
     #[inline]
     fn view(&mut self) -> DebugView<'_> {
-        DebugView { context: self.context, header: self.header, code: self.code, info: self.debug, unsettled: &mut self.unsettled }
+        DebugView {
+            context: self.context,
+            header: self.header,
+            code: self.code,
+            info: self.debug,
+            unsettled: &mut self.unsettled,
+        }
     }
 
     /// Runs `edit` on the debug view, if there are any records. Being `Fn + Sync`, it can pass nothing back.
@@ -175,7 +182,8 @@ impl<'a> Editor<'a> {
 
     /// Replaces a phi's entries. On every path that remains, it must merge the value that it did.
     pub fn set_incoming(&mut self, phi: Inst, incoming: &[(Value, Block)]) {
-        let operands: smallvec::SmallVec<[Value; 8]> = incoming.iter().flat_map(|&(value, block)| [value, block.into()]).collect();
+        let operands: smallvec::SmallVec<[Value; 8]> =
+            incoming.iter().flat_map(|&(value, block)| [value, block.into()]).collect();
         self.code.set_operands(phi, &operands);
         self.edits.code = true;
     }
@@ -230,10 +238,17 @@ impl<'a> Editor<'a> {
     pub fn move_loop_metadata(&mut self, from: Inst, to: Inst) {
         let is_loop = |kind: crate::Symbol| kind.is("llvm.loop");
         let moved = |from: Attachments, to: Attachments| {
-            let to = from.entries().iter().filter(|entry| is_loop(entry.0)).fold(to, |to, &(kind, node)| to.with(kind, node));
+            let to = from
+                .entries()
+                .iter()
+                .filter(|entry| is_loop(entry.0))
+                .fold(to, |to, &(kind, node)| to.with(kind, node));
             (from.filter(|kind, _| !is_loop(kind)), to)
         };
-        let (code, debug) = (moved(self.attachments(from), self.attachments(to)), moved(self.debug.attachments(from), self.debug.attachments(to)));
+        let (code, debug) = (
+            moved(self.attachments(from), self.attachments(to)),
+            moved(self.debug.attachments(from), self.debug.attachments(to)),
+        );
         for (inst, code, debug) in [(from, code.0, debug.0), (to, code.1, debug.1)] {
             self.set_attachments(inst, code);
             self.debug.set_attachments(inst, debug);

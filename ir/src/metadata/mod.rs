@@ -67,7 +67,15 @@ pub struct Location {
 
 impl Location {
     pub fn new(line: u32, column: u16, scope: Md, inlined_at: Option<Md>) -> Self {
-        Self { line, column, scope, inlined_at: inlined_at.into(), atom_group: 0, atom_rank: 0, is_implicit_code: false }
+        Self {
+            line,
+            column,
+            scope,
+            inlined_at: inlined_at.into(),
+            atom_group: 0,
+            atom_rank: 0,
+            is_implicit_code: false,
+        }
     }
 }
 
@@ -100,7 +108,9 @@ impl Node {
             }
             Content::Expression(_) => {}
             Content::Descriptor(kind, fields) => {
-                let nodes = || fields.iter().filter_map(|&(key, operand)| Some((kind.numbering_round(key), operand.as_node()?)));
+                let nodes = || {
+                    fields.iter().filter_map(|&(key, operand)| Some((kind.numbering_round(key), operand.as_node()?)))
+                };
                 (0..3).flat_map(|round| nodes().filter(move |node| node.0 == round)).for_each(|(_, node)| visit(node));
             }
         }
@@ -218,7 +228,8 @@ impl Metadata {
     pub fn variable_width(&self, variable: Md) -> Option<u64> {
         /// Ends the search in a cycle of typedefs.
         const MAX_ALIASES: usize = 256;
-        let base_of = |&ty: &Md| self.field(ty, Key::BaseType).as_node().filter(|_| self.kind(ty) == Some(DiKind::DerivedType));
+        let base_of =
+            |&ty: &Md| self.field(ty, Key::BaseType).as_node().filter(|_| self.kind(ty) == Some(DiKind::DerivedType));
         std::iter::successors(self.field(variable, Key::Type).as_node(), base_of)
             .take(MAX_ALIASES)
             .find_map(|ty| self.field(ty, Key::Size).as_u64().filter(|&size| size > 0))
@@ -226,7 +237,9 @@ impl Metadata {
 
     /// Whether a `!llvm.loop` node lists the property `name`.
     pub fn loop_has_property(&self, id: Md, name: &str) -> bool {
-        let is_named = |property: Md| self.tuple(property).first().and_then(|first| first.as_text()).is_some_and(|text| text.is(name));
+        let is_named = |property: Md| {
+            self.tuple(property).first().and_then(|first| first.as_text()).is_some_and(|text| text.is(name))
+        };
         self.tuple(id).iter().filter_map(|operand| operand.as_node()).any(is_named)
     }
 }

@@ -172,7 +172,10 @@ impl DiKind {
 
     pub fn is_type(self) -> bool {
         use DiKind::*;
-        matches!(self, BasicType | DerivedType | CompositeType | SubroutineType | StringType | SubrangeType | FixedPointType)
+        matches!(
+            self,
+            BasicType | DerivedType | CompositeType | SubroutineType | StringType | SubrangeType | FixedPointType
+        )
     }
 
     pub fn is_local_scope(self) -> bool {

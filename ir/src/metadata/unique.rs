@@ -57,7 +57,8 @@ impl Metadata {
 /// Visits children before parents, so that parents of merged nodes can merge in turn.
 fn merge_equal(nodes: &mut [Node]) -> (HashTable<Md>, Vec<Md>) {
     let is_exempt = |node: &Node| node.distinct || matches!(node.content, Content::Location(_));
-    let mut visits: Vec<Visit> = nodes.iter().map(|node| if is_exempt(node) { Visit::Done } else { Visit::New }).collect();
+    let mut visits: Vec<Visit> =
+        nodes.iter().map(|node| if is_exempt(node) { Visit::Done } else { Visit::New }).collect();
     let mut representatives: Vec<Md> = (0..nodes.len()).map(Md::new).collect();
     let mut index = HashTable::with_capacity(visits.iter().filter(|&&visit| visit == Visit::New).count());
     let (mut stack, mut any_merged) = (Vec::new(), false);

@@ -11,7 +11,8 @@ use crate::intern::Symbol;
 use crate::layout::Align;
 
 /// Words that can follow a function's attributes.
-const AFTER_FUNCTION_ATTRIBUTES: [&str; 9] = ["to", "align", "section", "partition", "comdat", "gc", "prefix", "prologue", "personality"];
+const AFTER_FUNCTION_ATTRIBUTES: [&str; 9] =
+    ["to", "align", "section", "partition", "comdat", "gc", "prefix", "prologue", "personality"];
 
 impl Parser<'_> {
     /// The attributes of a parameter, an argument or a result.
@@ -71,9 +72,13 @@ impl Parser<'_> {
     fn attribute(&mut self) -> Result<Attribute> {
         if self.peek() == b'"' {
             let key = Symbol::new(self.string()?);
-            return Ok(Attribute::Text(key, Symbol::new(if self.eat(b'=') { self.string()? } else { Default::default() })));
+            return Ok(Attribute::Text(
+                key,
+                Symbol::new(if self.eat(b'=') { self.string()? } else { Default::default() }),
+            ));
         }
-        let word = self.keyword(|word| word.first().is_some_and(u8::is_ascii_alphabetic).then_some(word), "an attribute")?;
+        let word =
+            self.keyword(|word| word.first().is_some_and(u8::is_ascii_alphabetic).then_some(word), "an attribute")?;
         let name = Symbol::new(word);
         Ok(match (word, self.peek()) {
             (b"nocapture", _) => Attribute::Call(Symbol::new("captures"), Symbol::new("none")),
@@ -82,7 +87,9 @@ impl Parser<'_> {
                 self.eat(b'=');
                 Attribute::Number(name, self.alignment()?.bytes())
             }
-            (b"dereferenceable" | b"dereferenceable_or_null", _) => Attribute::Number(name, self.parenthesised(|parser| parser.number())?),
+            (b"dereferenceable" | b"dereferenceable_or_null", _) => {
+                Attribute::Number(name, self.parenthesised(|parser| parser.number())?)
+            }
             (b"byval" | b"byref" | b"sret" | b"inalloca" | b"preallocated" | b"elementtype", _) => {
                 Attribute::Typed(name, self.parenthesised(Self::result_type)?)
             }
@@ -93,28 +100,35 @@ impl Parser<'_> {
 
     /// What the parentheses hold, with each stretch of white space as one space.
     pub(super) fn group_text(&mut self) -> Result<Symbol> {
-        let words: SmallVec<[&[u8]; 8]> = self.skip_group()?.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()).collect();
+        let words: SmallVec<[&[u8]; 8]> =
+            self.skip_group()?.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()).collect();
         Ok(Symbol::new(words.join(&b' ')))
     }
 
     #[inline]
     pub(super) fn alignment(&mut self) -> Result<Align> {
         let start = self.at;
-        Align::new(self.number()?).map_or_else(|| super::ReadError::at(start, "an alignment is a power of two up to 2^32"), Ok)
+        Align::new(self.number()?)
+            .map_or_else(|| super::ReadError::at(start, "an alignment is a power of two up to 2^32"), Ok)
     }
 
     pub(super) fn calling_convention(&mut self) -> Result<Option<Symbol>> {
         const FAMILIES: [&str; 6] = ["amdgpu_", "ptx_", "spir_", "aarch64_", "riscv_", "cheriot_"];
         let word = self.peek_word();
         let is_numbered = matches!(word, [b'c', b'c', b'0'..=b'9', ..]);
-        if !(word.ends_with(b"cc") || is_numbered || word.contains(&b'_') && FAMILIES.iter().any(|family| word.starts_with(family.as_bytes()))) {
+        if !(word.ends_with(b"cc")
+            || is_numbered
+            || word.contains(&b'_') && FAMILIES.iter().any(|family| word.starts_with(family.as_bytes())))
+        {
             return Ok(None);
         }
         self.advance(word.len());
         Ok(match word {
             b"ccc" => None,
             b"cc" => Some(Symbol::new(format!("cc{}", self.number::<u32>()?))),
-            b"riscv_vls_cc" if self.peek() == b'(' => Some(Symbol::new(format!("riscv_vls_cc({})", self.group_text()?))),
+            b"riscv_vls_cc" if self.peek() == b'(' => {
+                Some(Symbol::new(format!("riscv_vls_cc({})", self.group_text()?)))
+            }
             _ => Some(Symbol::new(word)),
         })
     }

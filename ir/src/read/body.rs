@@ -152,7 +152,9 @@ impl<'a> BodyParser<'a> {
         let mut accepts_phis = true;
         loop {
             let offset = self.at;
-            let name = (self.peek() == b'%').then(|| self.sigil_name().and_then(|name| self.expect(b'=').map(|()| name))).transpose()?;
+            let name = (self.peek() == b'%')
+                .then(|| self.sigil_name().and_then(|name| self.expect(b'=').map(|()| name)))
+                .transpose()?;
             let parsed = if self.peek() == b'#' { Parsed::Record(self.record()?) } else { self.instruction()? };
             let (op, ty, flags) = match parsed {
                 Parsed::Inst(op, ty, flags) if ty != Type::VOID || name.is_none() => (op, ty, flags),
@@ -165,7 +167,10 @@ impl<'a> BodyParser<'a> {
                 _ => return ReadError::at(offset, "this has no result, so it cannot have a name"),
             };
             if op == Op::Phi && !accepts_phis {
-                return ReadError::at(offset, "a phi must come before every other instruction and every debug record of its block");
+                return ReadError::at(
+                    offset,
+                    "a phi must come before every other instruction and every debug record of its block",
+                );
             }
             accepts_phis = op == Op::Phi;
             let inst = self.code.add_unlinked(op, ty, flags, &self.operands);
@@ -194,7 +199,10 @@ impl<'a> BodyParser<'a> {
             let (kind, node) = self.attachment()?;
             let for_code = match kind.bytes() {
                 b"DIAssignID" | b"heapallocsite" => None,
-                b"llvm.loop" => *self.stripped_loops.entry(node).or_insert_with(|| loop_without_locations(&self.parser.context.metadata, node)),
+                b"llvm.loop" => *self
+                    .stripped_loops
+                    .entry(node)
+                    .or_insert_with(|| loop_without_locations(&self.parser.context.metadata, node)),
                 _ => Some(node),
             };
             of_code = for_code.map_or(of_code, |node| of_code.with(kind, node));
@@ -217,12 +225,14 @@ impl<'a> BodyParser<'a> {
             record.map_values(&resolve);
             debug.push(gap, gap.block(&code), record);
         }
-        let numbered_blocks = locals.numbered.into_iter().filter_map(|(number, value)| Some((number, value.as_block()?))).collect();
+        let numbered_blocks =
+            locals.numbered.into_iter().filter_map(|(number, value)| Some((number, value.as_block()?))).collect();
         let mut function = Function { id, code, debug };
 
         if undeclared.is_empty() {
             let (context, dominators) = (parser.context, DomTree::new(&function.code));
-            let verified = verify_code(context, &function, &dominators).and_then(|()| verify_debug_info(context, &function));
+            let verified =
+                verify_code(context, &function, &dominators).and_then(|()| verify_debug_info(context, &function));
             verified.or_else(|violation| {
                 let offset = match violation.site {
                     Site::Inst(inst) => inst_offsets[inst.index()],

@@ -40,11 +40,23 @@ impl<'a> BodyParser<'a> {
             _ => self.make_function_type(written, &self.operand_types[1..], false)?,
         };
         let (function, bundles) = (self.function_attributes()?, self.bundles()?);
-        let signature = Signature::new(SignatureData { ty, convention, function, result, params: &params, bundles: &bundles });
+        let signature =
+            Signature::new(SignatureData { ty, convention, function, result, params: &params, bundles: &bundles });
         if let Some(name) = undeclared {
             let (none, params) = (AttrSet::EMPTY, vec![AttrSet::EMPTY; signature.types().1.len()]);
-            let bare = Signature::new(SignatureData { ty, convention: None, function: none, result: none, params: &params, bundles: &[] });
-            self.undeclared.push(Global::declared(RawName::Named(name).interned(), bare, pointer.address_space().unwrap_or(0)));
+            let bare = Signature::new(SignatureData {
+                ty,
+                convention: None,
+                function: none,
+                result: none,
+                params: &params,
+                bundles: &[],
+            });
+            self.undeclared.push(Global::declared(
+                RawName::Named(name).interned(),
+                bare,
+                pointer.address_space().unwrap_or(0),
+            ));
         }
 
         let op = match word {
@@ -67,7 +79,9 @@ impl<'a> BodyParser<'a> {
     fn undeclared_intrinsic(&mut self) -> Option<std::borrow::Cow<'a, [u8]>> {
         let mut ahead = *self.parser;
         let name = ahead.rest().starts_with(b"@llvm.").then(|| ahead.sigil_name().ok())??;
-        let RawName::Named(text) = Some(name).filter(|name| !self.scope.globals.contains_key(name))? else { return None };
+        let RawName::Named(text) = Some(name).filter(|name| !self.scope.globals.contains_key(name))? else {
+            return None;
+        };
         *self.parser = ahead;
         Some(text)
     }
@@ -83,7 +97,9 @@ impl<'a> BodyParser<'a> {
             sets.push(parser.value_attributes()?);
             let value = match ty {
                 Type::LABEL => return ReadError::at(start, "a label cannot be an argument"),
-                Type::METADATA if parser.peek() == b'!' => Const::new(ty, ConstKind::Metadata(parser.metadata_operand()?)).into(),
+                Type::METADATA if parser.peek() == b'!' => {
+                    Const::new(ty, ConstKind::Metadata(parser.metadata_operand()?)).into()
+                }
                 Type::METADATA => parser.typed_value()?,
                 _ => parser.value(ty)?,
             };
@@ -101,7 +117,8 @@ impl<'a> BodyParser<'a> {
             let tag = Symbol::new(parser.string()?);
             let operands = parser.list(b"()", |parser| match parser.eat_word("metadata") {
                 true => parser.metadata_operand().map(|operand| {
-                    parser.push_operand(Const::new(Type::METADATA, ConstKind::Metadata(operand)).into(), Type::METADATA);
+                    parser
+                        .push_operand(Const::new(Type::METADATA, ConstKind::Metadata(operand)).into(), Type::METADATA);
                 }),
                 false => parser.operand().map(drop),
             })?;

@@ -40,7 +40,9 @@ impl Parser<'_> {
     #[inline]
     pub(super) fn flags(&mut self, allowed: Flags) -> Flags {
         let mut flags = Flags::empty();
-        while let Some(&(flag, _)) = Flags::KEYWORDS.iter().find(|&&(flag, word)| allowed.contains(flag) && self.eat_word(word)) {
+        while let Some(&(flag, _)) =
+            Flags::KEYWORDS.iter().find(|&&(flag, word)| allowed.contains(flag) && self.eat_word(word))
+        {
             flags |= flag;
         }
         flags
@@ -59,7 +61,11 @@ impl Parser<'_> {
             b'@' => self.global_address(ty)?,
             _ => self.nested(|parser| parser.other_constant(ty))?,
         };
-        if constant.ty() == ty { Ok(constant) } else { ReadError::at(start, format!("this is {}, but {ty} is expected", constant.ty())) }
+        if constant.ty() == ty {
+            Ok(constant)
+        } else {
+            ReadError::at(start, format!("this is {}, but {ty} is expected", constant.ty()))
+        }
     }
 
     fn global_id(&mut self) -> Result<GlobalId> {
@@ -67,7 +73,10 @@ impl Parser<'_> {
             return self.expected("a global");
         }
         let (start, name) = (self.at, self.sigil_name()?);
-        self.scope.globals.get(&name).map_or_else(|| ReadError::at(start, format!("@{} is not defined", name.interned())), |&id| Ok(id))
+        self.scope
+            .globals
+            .get(&name)
+            .map_or_else(|| ReadError::at(start, format!("@{} is not defined", name.interned())), |&id| Ok(id))
     }
 
     /// Until the globals have been read, the address space is taken on trust.
@@ -86,7 +95,9 @@ impl Parser<'_> {
         match self.eat_keyword(small) {
             Some(value) if ty.int_width() <= Some(Int::MAX_WIDTH) => Ok(Const::int(ty, value)),
             Some(value) => Ok(wrapped(ty, value.into())),
-            None if self.peek_word().len() > MAX_DIGITS => self.fail(format!("an integer has at most {MAX_DIGITS} digits")),
+            None if self.peek_word().len() > MAX_DIGITS => {
+                self.fail(format!("an integer has at most {MAX_DIGITS} digits"))
+            }
             None => Ok(wrapped(ty, self.keyword(big_integer, "an integer")?)),
         }
     }
@@ -96,12 +107,18 @@ impl Parser<'_> {
         let token = &rest[..rest.iter().position(|&byte| !is_word_byte(byte) && byte != b'+').unwrap_or(rest.len())];
         let text = str::from_utf8(token).unwrap_or_default();
         let bits = match (text.strip_prefix("0x"), float::hex_form(kind)) {
-            (Some(hex), Some((letter, _))) if hex.as_bytes().first() == Some(&letter) => u128::from_str_radix(&hex[1..], 16)
-                .ok()
-                .filter(|bits| 128 - bits.leading_zeros() <= kind.width())
-                .map(|bits| float::in_written_order(kind, bits)),
-            (Some(hex), _) => u64::from_str_radix(hex, 16).ok().and_then(|bits| float::from_double(kind, f64::from_bits(bits))),
-            (None, _) => text.parse().ok().filter(|_| text.contains('.')).and_then(|value| float::from_double(kind, value)),
+            (Some(hex), Some((letter, _))) if hex.as_bytes().first() == Some(&letter) => {
+                u128::from_str_radix(&hex[1..], 16)
+                    .ok()
+                    .filter(|bits| 128 - bits.leading_zeros() <= kind.width())
+                    .map(|bits| float::in_written_order(kind, bits))
+            }
+            (Some(hex), _) => {
+                u64::from_str_radix(hex, 16).ok().and_then(|bits| float::from_double(kind, f64::from_bits(bits)))
+            }
+            (None, _) => {
+                text.parse().ok().filter(|_| text.contains('.')).and_then(|value| float::from_double(kind, value))
+            }
         };
         let Some(bits) = bits else { return self.fail(format!("expected a number that is exactly a {ty}")) };
         self.advance(token.len());
@@ -136,17 +153,24 @@ impl Parser<'_> {
             b"poison" if has_values => Ok(Const::poison(ty)),
             b"c" => {
                 let bytes = self.string()?;
-                Ok(Const::new(Type::new(TypeKind::Array { length: bytes.len() as u64, element: Type::I8 }), ConstKind::Bytes(&bytes)))
+                Ok(Const::new(
+                    Type::new(TypeKind::Array { length: bytes.len() as u64, element: Type::I8 }),
+                    ConstKind::Bytes(&bytes),
+                ))
             }
             b"splat" if ty.is_vector() => {
                 let lane = self.parenthesised(Self::typed_constant)?;
                 if lane.ty() == ty.scalar() { Ok(Const::new(ty, ConstKind::Splat(lane))) } else { unfit() }
             }
             b"blockaddress" if ty.is_pointer() => self.parenthesised(|parser| parser.block_address(ty)),
-            b"ptrauth" if ty.is_pointer() => Ok(Const::new(ty, ConstKind::PtrAuth(&self.list(b"()", Self::typed_constant)?))),
+            b"ptrauth" if ty.is_pointer() => {
+                Ok(Const::new(ty, ConstKind::PtrAuth(&self.list(b"()", Self::typed_constant)?)))
+            }
             b"asm" if ty.is_pointer() => self.inline_assembly(ty),
             word => match (AddressKind::from_keyword(word), expression_op(word)) {
-                (Some(kind), _) if ty.is_pointer() => Ok(Const::new(ty, ConstKind::Address(kind, self.global_address(ty)?))),
+                (Some(kind), _) if ty.is_pointer() => {
+                    Ok(Const::new(ty, ConstKind::Address(kind, self.global_address(ty)?)))
+                }
                 (_, Some(op)) => self.expression(op, start),
                 _ => unfit(),
             },
@@ -174,7 +198,8 @@ impl Parser<'_> {
     }
 
     fn inline_assembly(&mut self, ty: Type) -> Result<Const> {
-        let options = ["sideeffect", "alignstack", "inteldialect", "unwind"].into_iter().filter(|word| self.eat_word(word));
+        let options =
+            ["sideeffect", "alignstack", "inteldialect", "unwind"].into_iter().filter(|word| self.eat_word(word));
         let options = Symbol::new(options.flat_map(|word| [word, " "]).collect::<String>());
         let template = Symbol::new(self.string()?);
         self.expect(b',')?;
@@ -186,7 +211,9 @@ impl Parser<'_> {
         let flags = self.flags(match op {
             Op::Binary(op @ (BinaryOp::Add | BinaryOp::Sub | BinaryOp::Xor)) => op.allowed_flags(),
             Op::Cast(Trunc | PtrToInt | PtrToAddr | IntToPtr | BitCast | AddrSpaceCast) => Flags::empty(),
-            Op::Binary(_) | Op::Cast(_) => return ReadError::at(start, format!("LLVM 22 has no '{}' constant expression", op.keyword())),
+            Op::Binary(_) | Op::Cast(_) => {
+                return ReadError::at(start, format!("LLVM 22 has no '{}' constant expression", op.keyword()));
+            }
             Op::Gep(_) => Flags::INBOUNDS | Flags::NUW,
             _ => Flags::empty(),
         });
@@ -205,8 +232,13 @@ impl Parser<'_> {
         while self.eat(b',') {
             operands.push(self.typed_constant()?);
         }
-        let (values, types): (Vec<Value>, Vec<Type>) = operands.iter().map(|&operand| (Value::from(operand), operand.ty())).unzip();
-        let ty = if matches!(op, Op::Cast(_)) { self.expect_word("to").and_then(|()| self.ty())? } else { result_type(op, &types) };
+        let (values, types): (Vec<Value>, Vec<Type>) =
+            operands.iter().map(|&operand| (Value::from(operand), operand.ty())).unzip();
+        let ty = if matches!(op, Op::Cast(_)) {
+            self.expect_word("to").and_then(|()| self.ty())?
+        } else {
+            result_type(op, &types)
+        };
         self.expect(b')')?;
         check_operation(op, ty, &values, &types).or_else(|message| ReadError::at(start, message))?;
         Ok(Const::new(ty, ConstKind::Expr { op, flags, operands: &operands, in_range }))
@@ -217,7 +249,9 @@ fn big_integer(word: &[u8]) -> Option<BigInt> {
     match word {
         [b'u', b'0', b'x', digits @ ..] => BigUint::parse_bytes(digits, 16).map(BigInt::from),
         // LLVM drops leading zeros, then takes the top bit for the sign.
-        [b's', b'0', b'x', digits @ ..] => BigInt::parse_bytes(digits, 16).map(|value| sign_extended(value.bits(), value)),
+        [b's', b'0', b'x', digits @ ..] => {
+            BigInt::parse_bytes(digits, 16).map(|value| sign_extended(value.bits(), value))
+        }
         _ => BigInt::parse_bytes(word, 10),
     }
 }

@@ -200,7 +200,9 @@ impl<'a> Cursor<'a> {
     pub(super) fn number<T: TryFrom<u64>>(&mut self) -> Result<T> {
         match parse_unsigned(self.peek_word()) {
             None => self.expected("an unsigned number"),
-            Some(number) => self.eat_keyword(|_| T::try_from(number).ok()).map_or_else(|| self.fail("this number is too large"), Ok),
+            Some(number) => {
+                self.eat_keyword(|_| T::try_from(number).ok()).map_or_else(|| self.fail("this number is too large"), Ok)
+            }
         }
     }
 
@@ -277,7 +279,8 @@ impl<'a> Cursor<'a> {
 fn find_any(text: &[u8], wanted: [u8; 5]) -> Option<usize> {
     let is_wanted = |byte: u8| wanted.iter().fold(false, |found, &other| found | (byte == other));
     let (chunks, _) = text.as_chunks::<16>();
-    let start = 16 * chunks.iter().take_while(|chunk| !chunk.iter().fold(false, |found, &byte| found | is_wanted(byte))).count();
+    let start = 16
+        * chunks.iter().take_while(|chunk| !chunk.iter().fold(false, |found, &byte| found | is_wanted(byte))).count();
     text[start..].iter().position(|&byte| is_wanted(byte)).map(|found| start + found)
 }
 
@@ -300,7 +303,9 @@ fn unescape(mut text: &[u8]) -> Cow<'_, [u8]> {
         let (byte, rest) = match text {
             [] => return bytes.into(),
             [b'\\', b'\\', rest @ ..] => (b'\\', rest),
-            [b'\\', high, low, rest @ ..] if high.is_ascii_hexdigit() && low.is_ascii_hexdigit() => (hex(*high) << 4 | hex(*low), rest),
+            [b'\\', high, low, rest @ ..] if high.is_ascii_hexdigit() && low.is_ascii_hexdigit() => {
+                (hex(*high) << 4 | hex(*low), rest)
+            }
             [byte, rest @ ..] => (*byte, rest),
         };
         bytes.push(byte);

@@ -13,9 +13,11 @@ use crate::intrinsics::Intrinsic;
 use crate::module::{FunctionHeader, Global, GlobalKind, Linkage};
 use crate::types::Type;
 
-const QUALIFIERS: [&str; 8] = ["dso_local", "dso_preemptable", "default", "hidden", "protected", "dllimport", "dllexport", "thread_local"];
+const QUALIFIERS: [&str; 8] =
+    ["dso_local", "dso_preemptable", "default", "hidden", "protected", "dllimport", "dllexport", "thread_local"];
 const NAMED_PLACEMENTS: [&str; 3] = ["section", "partition", "code_model"];
-const SANITIZER_WORDS: [&str; 4] = ["no_sanitize_address", "no_sanitize_hwaddress", "sanitize_memtag", "sanitize_address_dyninit"];
+const SANITIZER_WORDS: [&str; 4] =
+    ["no_sanitize_address", "no_sanitize_hwaddress", "sanitize_memtag", "sanitize_address_dyninit"];
 
 /// A parameter's type, and its name with the place where it is written.
 pub(super) type Parameter<'a> = (Type, usize, Option<RawName<'a>>);
@@ -24,14 +26,33 @@ impl Global {
     /// An external function with nothing but a signature.
     pub(super) fn declared(name: Ident, signature: Signature, address_space: u32) -> Self {
         let intrinsic = if let Ident::Named(name) = name { Intrinsic::from_name(name.bytes()) } else { None };
-        let header = FunctionHeader { signature, intrinsic, is_defined: false, gc: None, prefix: None, prologue: None, personality: None };
+        let header = FunctionHeader {
+            signature,
+            intrinsic,
+            is_defined: false,
+            gc: None,
+            prefix: None,
+            prologue: None,
+            personality: None,
+        };
         Self::plain(name, GlobalKind::Function(header), address_space)
     }
 
     fn plain(name: Ident, kind: GlobalKind, address_space: u32) -> Self {
         let (qualifiers, placement, attachments) = Default::default();
         let linkage = Linkage::External;
-        Self { name, kind, linkage, qualifiers, unnamed_addr: None, address_space, placement, comdat: None, align: None, attachments }
+        Self {
+            name,
+            kind,
+            linkage,
+            qualifiers,
+            unnamed_addr: None,
+            address_space,
+            placement,
+            comdat: None,
+            align: None,
+            attachments,
+        }
     }
 }
 
@@ -57,7 +78,9 @@ impl<'a> Parser<'a> {
         while let Some(word) = self.one_of(&QUALIFIERS) {
             match word {
                 "dso_preemptable" | "default" => {}
-                "thread_local" if self.peek() == b'(' => qualifiers.push(Symbol::new(format!("{word}({})", self.group_text()?))),
+                "thread_local" if self.peek() == b'(' => {
+                    qualifiers.push(Symbol::new(format!("{word}({})", self.group_text()?)))
+                }
                 _ => qualifiers.push(Symbol::new(word)),
             }
         }
@@ -104,12 +127,23 @@ impl<'a> Parser<'a> {
         let kind = if matches!(word, "alias" | "ifunc") {
             self.expect(b',')?;
             let target = self.alias_target()?;
-            address_space = target.ty().address_space().map_or_else(|| self.fail("an alias must be of a pointer"), Ok)?;
-            if word == "alias" { GlobalKind::Alias { ty, aliasee: target } } else { GlobalKind::IFunc { ty, resolver: target } }
+            address_space =
+                target.ty().address_space().map_or_else(|| self.fail("an alias must be of a pointer"), Ok)?;
+            if word == "alias" {
+                GlobalKind::Alias { ty, aliasee: target }
+            } else {
+                GlobalKind::IFunc { ty, resolver: target }
+            }
         } else {
             let is_declaration = matches!(linkage, Some(Linkage::External | Linkage::ExternWeak));
             let initializer = (!is_declaration).then(|| self.constant(ty)).transpose()?;
-            GlobalKind::Variable { ty, constant: word == "constant", externally_initialized, initializer, attributes: AttrSet::EMPTY }
+            GlobalKind::Variable {
+                ty,
+                constant: word == "constant",
+                externally_initialized,
+                initializer,
+                attributes: AttrSet::EMPTY,
+            }
         };
         let linkage = linkage.unwrap_or(Linkage::External);
         let mut global = Global { linkage, qualifiers, unnamed_addr, ..Global::plain(name, kind, address_space) };
@@ -126,7 +160,11 @@ impl<'a> Parser<'a> {
 
     /// An expression stands here without a type before it.
     fn alias_target(&mut self) -> Result<Const> {
-        if super::constants::begins_constant(self.peek_word()) { self.other_constant(Type::PTR) } else { self.typed_constant() }
+        if super::constants::begins_constant(self.peek_word()) {
+            self.other_constant(Type::PTR)
+        } else {
+            self.typed_constant()
+        }
     }
 
     pub(super) fn function_header(&mut self) -> Result<(Global, SmallVec<[Parameter<'a>; 8]>)> {
@@ -143,7 +181,8 @@ impl<'a> Parser<'a> {
         }
         let name = self.sigil_name()?.interned();
 
-        let (mut parameters, mut sets, mut variadic) = (SmallVec::<[Parameter; 8]>::new(), SmallVec::<[AttrSet; 8]>::new(), false);
+        let (mut parameters, mut sets, mut variadic) =
+            (SmallVec::<[Parameter; 8]>::new(), SmallVec::<[AttrSet; 8]>::new(), false);
         self.each(b"()", |parser| {
             if variadic {
                 return ReadError::at(parser.at, "nothing may follow '...'");
@@ -161,7 +200,9 @@ impl<'a> Parser<'a> {
         let unnamed_addr = self.unnamed_addr();
         let address_space = self.address_space()?.unwrap_or(self.context.layout.program_address_space);
 
-        let signature = |function: AttrSet| Signature::new(SignatureData { ty, convention, function, result, params: &sets, bundles: &[] });
+        let signature = |function: AttrSet| {
+            Signature::new(SignatureData { ty, convention, function, result, params: &sets, bundles: &[] })
+        };
         let declared = Global::declared(name, signature(self.function_attributes()?), address_space);
         let mut global = Global { linkage, qualifiers, unnamed_addr, attachments, ..declared };
         let mut header = FunctionHeader { is_defined, ..global.as_function().expect("it is a function").clone() };
@@ -175,7 +216,11 @@ impl<'a> Parser<'a> {
                 // Attributes may follow `align`, which is one of them to LLVM.
                 None => match self.function_attributes()? {
                     AttrSet::EMPTY => break,
-                    more => header.signature = signature(AttrSet::new(&[header.signature.function.attributes(), more.attributes()].concat())),
+                    more => {
+                        header.signature = signature(AttrSet::new(
+                            &[header.signature.function.attributes(), more.attributes()].concat(),
+                        ))
+                    }
                 },
             }
         }

@@ -122,7 +122,8 @@ impl BodyParser<'_> {
             }
             b"fcmp" => {
                 flags = self.flags(Flags::FAST);
-                let predicate = self.keyword(FloatPredicate::from_keyword, "a floating-point predicate such as 'oeq'")?;
+                let predicate =
+                    self.keyword(FloatPredicate::from_keyword, "a floating-point predicate such as 'oeq'")?;
                 self.operand_pair().map(|()| Op::FCmp(predicate))?
             }
             b"phi" => {
@@ -163,7 +164,9 @@ impl BodyParser<'_> {
                 }
                 Op::LandingPad
             }
-            b"catchswitch" | b"catchpad" | b"cleanuppad" | b"catchret" | b"cleanupret" => self.funclet_instruction(word)?,
+            b"catchswitch" | b"catchpad" | b"cleanuppad" | b"catchret" | b"cleanupret" => {
+                self.funclet_instruction(word)?
+            }
             _ => match (BinaryOp::from_keyword(word), CastOp::from_keyword(word)) {
                 (Some(op), _) => {
                     flags = self.flags(op.allowed_flags());
@@ -176,7 +179,9 @@ impl BodyParser<'_> {
                     written = Some(self.ty()?);
                     Op::Cast(op)
                 }
-                _ if self.peek() == b':' || self.peek() == b'}' => return ReadError::at(start, "the block before this lacks a terminator"),
+                _ if self.peek() == b':' || self.peek() == b'}' => {
+                    return ReadError::at(start, "the block before this lacks a terminator");
+                }
                 _ => return ReadError::at(start, "expected an instruction"),
             },
         };
@@ -220,7 +225,11 @@ impl BodyParser<'_> {
         self.operand_of(Type::TOKEN)?;
         let unwind_target = |parser: &mut Self| {
             parser.expect_word("unwind")?;
-            if parser.eat_word("to") { parser.expect_word("caller").map(|()| false) } else { parser.target().map(|()| true) }
+            if parser.eat_word("to") {
+                parser.expect_word("caller").map(|()| false)
+            } else {
+                parser.target().map(|()| true)
+            }
         };
         match word {
             b"catchswitch" => {
@@ -261,7 +270,9 @@ impl BodyParser<'_> {
         let mut flags = Flags::empty();
         flags.set(Flags::WEAK, word == b"cmpxchg" && self.eat_word("weak"));
         flags.set(Flags::VOLATILE, self.eat_word("volatile"));
-        let operation = (word == b"atomicrmw").then(|| self.keyword(RmwOp::from_keyword, "an atomic operation such as 'add'")).transpose()?;
+        let operation = (word == b"atomicrmw")
+            .then(|| self.keyword(RmwOp::from_keyword, "an atomic operation such as 'add'"))
+            .transpose()?;
         let accessed = match word {
             b"load" => self.ty().and_then(|ty| self.next_operand().map(|_| ty))?,
             b"store" => self.operand().and_then(|ty| self.next_operand().map(|_| ty))?,

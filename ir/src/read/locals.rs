@@ -51,7 +51,10 @@ impl Locals {
                 return Ok(());
             }
             Some(RawName::Numbered(number)) if number < self.next_number => {
-                return ReadError::at(offset, format!("numbers must increase: this one must be %{} or more", self.next_number));
+                return ReadError::at(
+                    offset,
+                    format!("numbers must increase: this one must be %{} or more", self.next_number),
+                );
             }
             Some(RawName::Numbered(number)) => number,
             _ => self.next_number,
@@ -68,7 +71,9 @@ impl Locals {
             Key::Numbered(number) => self.numbered.get(&number).copied(),
         };
         match found.map(|value| code.type_of(value)) {
-            Some(actual) if actual != ty => ReadError::at(offset, format!("{} is {actual}, but {ty} is expected", spelled(code, key))),
+            Some(actual) if actual != ty => {
+                ReadError::at(offset, format!("{} is {actual}, but {ty} is expected", spelled(code, key)))
+            }
             _ => Ok(found),
         }
     }

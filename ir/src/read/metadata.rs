@@ -37,7 +37,11 @@ impl<'a> Parser<'a> {
         if self.peek() == b'!' && self.peek_at(1).is_ascii_digit() {
             self.at += 1;
             let number = self.number()?;
-            return self.scope.nodes.get(number).map_or_else(|| ReadError::at(start, format!("!{number} is not defined")), Ok);
+            return self
+                .scope
+                .nodes
+                .get(number)
+                .map_or_else(|| ReadError::at(start, format!("!{number} is not defined")), Ok);
         }
         let (distinct, content) = (self.eat_word("distinct"), self.nested(Self::content)?);
         Ok(if distinct { self.context.metadata.distinct(|_| content) } else { self.context.metadata.uniqued(content) })
@@ -103,7 +107,10 @@ impl<'a> Parser<'a> {
             }
             Ok(())
         })?;
-        scope.map_or_else(|| ReadError::at(start, "!DILocation needs the field 'scope'"), |scope| Ok(Location { scope, ..location }))
+        scope.map_or_else(
+            || ReadError::at(start, "!DILocation needs the field 'scope'"),
+            |scope| Ok(Location { scope, ..location }),
+        )
     }
 
     fn boolean(&mut self) -> Result<&'a [u8]> {
@@ -115,7 +122,8 @@ impl<'a> Parser<'a> {
     pub(super) fn expression_operations(&mut self) -> Result<Expression> {
         let start = self.at;
         let word = |word: &[u8]| parse_unsigned(word).or_else(|| dwarf::number_of(word));
-        let words = self.list(b"()", |parser| parser.keyword(word, "an unsigned number or a DWARF operation that LLVM supports"))?;
+        let words = self
+            .list(b"()", |parser| parser.keyword(word, "an unsigned number or a DWARF operation that LLVM supports"))?;
         Expression::new(&words).or_else(|reason| ReadError::at(start, format!("invalid !DIExpression: {reason}")))
     }
 
@@ -125,9 +133,12 @@ impl<'a> Parser<'a> {
         self.each(b"()", |parser| {
             let (start, name) = (parser.at, parser.field_name()?);
             // Fields usually come in order, so the search starts at the last one.
-            let place = (last..schema.len()).chain(0..last).find(|&place| schema[place].key.keyword().as_bytes() == name);
+            let place =
+                (last..schema.len()).chain(0..last).find(|&place| schema[place].key.keyword().as_bytes() == name);
             last = match place {
-                None => return ReadError::at(start, format!("!{} has no field '{}'", kind.keyword(), name.escape_ascii())),
+                None => {
+                    return ReadError::at(start, format!("!{} has no field '{}'", kind.keyword(), name.escape_ascii()));
+                }
                 Some(place) if seen >> place & 1 != 0 => return ReadError::at(start, "this field is given twice"),
                 Some(place) => place,
             };
@@ -137,7 +148,9 @@ impl<'a> Parser<'a> {
             Ok(())
         })?;
         match schema.iter().enumerate().find(|&(place, field)| field.required && seen >> place & 1 == 0) {
-            Some((_, field)) => ReadError::at(start, format!("!{} needs the field '{}'", kind.keyword(), field.key.keyword())),
+            Some((_, field)) => {
+                ReadError::at(start, format!("!{} needs the field '{}'", kind.keyword(), field.key.keyword()))
+            }
             None => Ok(Content::Descriptor(kind, fields[..].into())),
         }
     }
@@ -177,6 +190,7 @@ fn field_number(word: &[u8]) -> Option<MdOperand> {
     let digits = word.strip_prefix(b"-").unwrap_or(word);
     match parse_unsigned(word).map(u32::try_from) {
         Some(Ok(number)) => Some(MdOperand::Number(number)),
-        other => (other.is_some() || !digits.is_empty() && digits.iter().all(u8::is_ascii_digit)).then(|| MdOperand::Word(Symbol::new(word))),
+        other => (other.is_some() || !digits.is_empty() && digits.iter().all(u8::is_ascii_digit))
+            .then(|| MdOperand::Word(Symbol::new(word))),
     }
 }

@@ -25,8 +25,8 @@ use cranelift_entity::EntityRef;
 use rayon::prelude::*;
 
 use self::body::{Body, read_body};
-pub(crate) use self::cursor::is_word_byte;
 use self::cursor::RawName;
+pub(crate) use self::cursor::is_word_byte;
 use self::outline::{Outline, Span};
 use self::parser::{NodeNumbers, Parser, Scope};
 use crate::metadata::{Md, Metadata};
@@ -71,13 +71,17 @@ fn read_module(text: &[u8]) -> Result<Module> {
     if let Err(violation) = verify_context(&context) {
         let span = match violation.site {
             Site::Global(id) => global_spans.get(id.index()),
-            Site::Node(id) => outline.nodes.get(id.index()).or_else(|| outline.nodes.get(enclosing_node(&context, id, outline.nodes.len())?)),
+            Site::Node(id) => outline
+                .nodes
+                .get(id.index())
+                .or_else(|| outline.nodes.get(enclosing_node(&context, id, outline.nodes.len())?)),
             _ => None,
         };
         return ReadError::at(span.map_or(0, |span| span.start), violation.message);
     }
 
-    let definitions: Vec<(GlobalId, Span)> = context.globals.keys().zip(global_spans).filter(|(id, _)| is_defined[id.index()]).collect();
+    let definitions: Vec<(GlobalId, Span)> =
+        context.globals.keys().zip(global_spans).filter(|(id, _)| is_defined[id.index()]).collect();
     let functions = read_bodies(&definitions, &mut scope, &mut context)?;
     Ok(Module { context, functions })
 }
@@ -93,7 +97,9 @@ fn declare_globals<'a>(outline: &Outline<'a>, scope: &mut Scope<'a>) -> Result<V
     scope.globals.reserve(outline.globals.len());
     for (&span, name) in outline.globals.iter().zip(&outline.global_names) {
         let Some(name) = name else { return ReadError::at(span.start, "this function has no '@' name") };
-        if matches!(name, RawName::Named(name) if name.starts_with(b"llvm.dbg.")) && scope.text[span.start..].starts_with(b"declare") {
+        if matches!(name, RawName::Named(name) if name.starts_with(b"llvm.dbg."))
+            && scope.text[span.start..].starts_with(b"declare")
+        {
             continue;
         }
         if scope.globals.insert(name.clone(), GlobalId::new(spans.len())).is_some() {
@@ -142,7 +148,9 @@ fn enclosing_node(context: &Context, mut id: Md, numbered: usize) -> Option<usiz
 }
 
 fn read_bodies(definitions: &[(GlobalId, Span)], scope: &mut Scope, context: &mut Context) -> Result<Vec<Function>> {
-    let read = |scope: &Scope, context: &Context| read_all(definitions, |&(id, span)| read_body(Parser::new(scope, context, span), id));
+    let read = |scope: &Scope, context: &Context| {
+        read_all(definitions, |&(id, span)| read_body(Parser::new(scope, context, span), id))
+    };
     let mut bodies = read(scope, context)?;
     // An intrinsic may be called without a declaration. That is rare, so declare them all and start again.
     if bodies.iter().any(|body| !body.undeclared.is_empty()) {

@@ -94,7 +94,9 @@ impl<'a> Outline<'a> {
                     self.global_names.push(None);
                     return Ok(Some(EntityKind::Global));
                 }
-                b"source_filename" | b"module" | b"attributes" if cursor.peek() != b':' => return Ok(Some(EntityKind::Preamble)),
+                b"source_filename" | b"module" | b"attributes" if cursor.peek() != b':' => {
+                    return Ok(Some(EntityKind::Preamble));
+                }
                 b"target" if cursor.peek() != b'(' => return Ok(Some(EntityKind::Preamble)),
                 b"uselistorder" | b"uselistorder_bb" => return Ok(Some(EntityKind::Ignored)),
                 [] => cursor.advance(1),

@@ -46,7 +46,8 @@ pub(super) fn read(spans: &[Span], scope: &mut Scope, context: &mut Context) -> 
 }
 
 fn setting(cursor: &mut Cursor, context: &mut Context) -> Result<()> {
-    let assigned = |cursor: &mut Cursor| cursor.expect(b'=').and_then(|()| cursor.string().map(|text| Some(Symbol::new(text))));
+    let assigned =
+        |cursor: &mut Cursor| cursor.expect(b'=').and_then(|()| cursor.string().map(|text| Some(Symbol::new(text))));
     if cursor.peek() == b'$' {
         let name = comdat_name(cursor)?;
         cursor.expect(b'=')?;
@@ -67,7 +68,9 @@ fn setting(cursor: &mut Cursor, context: &mut Context) -> Result<()> {
             cursor.keyword(|word| (word == b"datalayout").then_some(()), "'triple' or 'datalayout'")?;
             context.layout_text = assigned(cursor)?;
             context.layout = DataLayout::parse(&context.layout_text.map(|text| text.to_string()).unwrap_or_default())
-                .or_else(|specifier| ReadError::at(start, format!("'{specifier}' in the data layout is malformed")))?;
+                .or_else(|specifier| {
+                ReadError::at(start, format!("'{specifier}' in the data layout is malformed"))
+            })?;
         }
     }
     if cursor.is_at_end() { Ok(()) } else { cursor.fail("expected the next definition or declaration") }

@@ -15,7 +15,10 @@ fn unread() -> Md {
 impl BodyParser<'_> {
     pub(super) fn record(&mut self) -> Result<Record> {
         self.at += 1;
-        let kind = self.keyword(|word| RecordKind::from_keyword(word.strip_prefix(b"dbg_")?), "a debug record such as '#dbg_value'")?;
+        let kind = self.keyword(
+            |word| RecordKind::from_keyword(word.strip_prefix(b"dbg_")?),
+            "a debug record such as '#dbg_value'",
+        )?;
         self.parenthesised(|parser| {
             let record = parser.record_fields(kind, false)?;
             parser.expect(b',')?;
@@ -30,7 +33,8 @@ impl BodyParser<'_> {
         };
         let mut record = self.parenthesised(|parser| parser.record_fields(kind, true))?;
         if name == b"addr" {
-            record.expression = Expression::of(&[record.expression.body(), &[dwarf::DEREF]].concat(), record.expression.fragment());
+            record.expression =
+                Expression::of(&[record.expression.body(), &[dwarf::DEREF]].concat(), record.expression.fragment());
         }
         self.function_attributes()?;
         let mut location = None;
@@ -38,7 +42,10 @@ impl BodyParser<'_> {
             let (kind, node) = self.attachment()?;
             location = location.or(kind.is("dbg").then_some(node));
         }
-        location.map_or_else(|| ReadError::at(start, "a debug intrinsic needs a !dbg location"), |location| Ok(Record { location, ..record }))
+        location.map_or_else(
+            || ReadError::at(start, "a debug intrinsic needs a !dbg location"),
+            |location| Ok(Record { location, ..record }),
+        )
     }
 
     /// In a call, each field begins with `metadata`.
@@ -52,7 +59,11 @@ impl BodyParser<'_> {
             return Ok(Record { subject: self.node()?, ..record });
         }
         record.is_list = self.eat_word("!DIArgList");
-        record.operands = if record.is_list { self.list(b"()", Self::typed_value)?[..].into() } else { self.record_operand()?.into_iter().collect() };
+        record.operands = if record.is_list {
+            self.list(b"()", Self::typed_value)?[..].into()
+        } else {
+            self.record_operand()?.into_iter().collect()
+        };
         // Before LLVM 6 an offset stood here, always zero in practice.
         if is_call && self.eat_option("i64") {
             self.expect_word("0")?;

@@ -9,7 +9,9 @@ use crate::types::{FloatKind, MAX_INT_WIDTH, Type, TypeKind};
 fn simple_type(word: &[u8]) -> Option<Type> {
     match word {
         b"ptr" => Some(Type::PTR),
-        [b'i', digits @ ..] => parse_unsigned(digits).filter(|width| (1..=MAX_INT_WIDTH.into()).contains(width)).map(|width| Type::int(width as u32)),
+        [b'i', digits @ ..] => parse_unsigned(digits)
+            .filter(|width| (1..=MAX_INT_WIDTH.into()).contains(width))
+            .map(|width| Type::int(width as u32)),
         b"void" => Some(Type::VOID),
         b"label" => Some(Type::LABEL),
         b"metadata" => Some(Type::METADATA),
@@ -93,7 +95,8 @@ impl Parser<'_> {
     }
 
     pub(super) fn make_function_type(&self, result: Type, params: &[Type], variadic: bool) -> Result<Type> {
-        let can_be_returned = result == Type::VOID || result.is_first_class() && result != Type::LABEL && result != Type::METADATA;
+        let can_be_returned =
+            result == Type::VOID || result.is_first_class() && result != Type::LABEL && result != Type::METADATA;
         if !can_be_returned || !params.iter().all(|param| param.is_first_class()) {
             return ReadError::at(self.last_end - 1, "a function cannot take or return such a type");
         }
@@ -121,7 +124,9 @@ impl Parser<'_> {
             }
             b'{' | b'<' => self.struct_or_vector(None)?,
             _ if self.eat_word("target") => self.target_type()?,
-            _ if begins_type(self.peek_word()) => return self.fail(format!("an integer type has 1 to {MAX_INT_WIDTH} bits")),
+            _ if begins_type(self.peek_word()) => {
+                return self.fail(format!("an integer type has 1 to {MAX_INT_WIDTH} bits"));
+            }
             _ => return self.expected("a type"),
         };
         if ty.depth() > MAX_NESTING { self.too_deep() } else { Ok(ty) }
@@ -154,7 +159,11 @@ impl Parser<'_> {
         self.parenthesised(|parser| {
             let (name, mut types, mut integers) = (Symbol::new(parser.string()?), Vec::new(), Vec::new());
             while parser.eat(b',') {
-                if parser.peek().is_ascii_digit() { integers.push(parser.number()?) } else { types.push(parser.result_type()?) }
+                if parser.peek().is_ascii_digit() {
+                    integers.push(parser.number()?)
+                } else {
+                    types.push(parser.result_type()?)
+                }
             }
             Ok(Type::new(TypeKind::Target { name, types: &types, integers: &integers }))
         })

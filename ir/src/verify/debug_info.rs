@@ -16,10 +16,17 @@ pub(crate) fn verify_debug_info(context: &Context, function: &Function) -> Resul
     at(Site::Global(*id), owner.map_or(Ok(()), |owner| check_subprogram(metadata, owner)))?;
     for block in code.blocks() {
         for inst in code.insts(block) {
-            at(Site::Inst(inst), debug.location(inst).map_or(Ok(()), |location| check_location(metadata, owner, location)))?;
-            debug.records_in(Gap::After(inst)).try_for_each(|id| at(Site::Record(id), check_record(metadata, code, owner, &debug[id])))?;
+            at(
+                Site::Inst(inst),
+                debug.location(inst).map_or(Ok(()), |location| check_location(metadata, owner, location)),
+            )?;
+            debug
+                .records_in(Gap::After(inst))
+                .try_for_each(|id| at(Site::Record(id), check_record(metadata, code, owner, &debug[id])))?;
         }
-        debug.records_in(Gap::Start(block)).try_for_each(|id| at(Site::Record(id), check_record(metadata, code, owner, &debug[id])))?;
+        debug
+            .records_in(Gap::Start(block))
+            .try_for_each(|id| at(Site::Record(id), check_record(metadata, code, owner, &debug[id])))?;
     }
     Ok(())
 }
@@ -44,7 +51,10 @@ fn check_record(metadata: &Metadata, code: &Code, owner: Option<Md>, record: &Re
     let expected = if record.kind == RecordKind::Label { DiKind::Label } else { DiKind::LocalVariable };
     require!(metadata.kind(record.subject) == Some(expected), "this debug record must name a !{}", expected.keyword());
     let scope = metadata.location(record.location).and_then(|location| metadata.subprogram(location.scope));
-    require!(metadata.subprogram(record.subject) == scope, "the debug record's variable and location are in different subprograms");
+    require!(
+        metadata.subprogram(record.subject) == scope,
+        "the debug record's variable and location are in different subprograms"
+    );
 
     for value in record.values() {
         require!(!code.is_erased(value), "a debug record names an erased value");
@@ -52,20 +62,31 @@ fn check_record(metadata: &Metadata, code: &Code, owner: Option<Md>, record: &Re
     }
     if record.kind == RecordKind::Declare {
         let is_address = |ty: crate::Type| ty.is_pointer() || ty.is_int();
-        require!(record.operands.iter().all(|&address| is_address(code.type_of(address))), "#dbg_declare needs an address");
+        require!(
+            record.operands.iter().all(|&address| is_address(code.type_of(address))),
+            "#dbg_declare needs an address"
+        );
     }
     if let Some(assignment) = &record.assignment {
         require!(metadata.kind(assignment.id) == Some(DiKind::AssignId), "#dbg_assign needs a !DIAssignID");
     }
     for operation in record.expression.operations() {
         if let [dwarf::ARG, index] = *operation {
-            require!((index as usize) < record.operands.len().max(1), "the expression names operand {index}, which the record lacks");
+            require!(
+                (index as usize) < record.operands.len().max(1),
+                "the expression names operand {index}, which the record lacks"
+            );
         }
     }
-    if let Some((fragment, width)) = record.expression.fragment().and_then(|fragment| Some((fragment, metadata.variable_width(record.subject)?))) {
+    if let Some((fragment, width)) =
+        record.expression.fragment().and_then(|fragment| Some((fragment, metadata.variable_width(record.subject)?)))
+    {
         // The members of an anonymous union are artificial variables that share a larger storage.
         let is_artificial = matches!(metadata.field(record.subject, Key::Flags), crate::metadata::MdOperand::Word(flags) if flags.to_string().contains("Artificial"));
-        require!(is_artificial || fragment.end() <= width && fragment.width < width, "the fragment must be a proper part of its variable");
+        require!(
+            is_artificial || fragment.end() <= width && fragment.width < width,
+            "the fragment must be a proper part of its variable"
+        );
     }
     Ok(())
 }

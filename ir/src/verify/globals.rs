@@ -18,11 +18,18 @@ fn check_global(context: &Context, comdats: &FxHashSet<Symbol>, global: &Global)
     }
     let described_by = match &global.kind {
         GlobalKind::Variable { ty, initializer, .. } => {
-            require!(ty.is_first_class() && (initializer.is_none() || ty.is_sized()), "a global variable cannot be {ty}");
+            require!(
+                ty.is_first_class() && (initializer.is_none() || ty.is_sized()),
+                "a global variable cannot be {ty}"
+            );
             DiKind::GlobalVariableExpression
         }
         GlobalKind::Function(header) => {
-            let suits = if header.is_defined { global.linkage < Linkage::Common } else { matches!(global.linkage, Linkage::External | Linkage::ExternWeak) };
+            let suits = if header.is_defined {
+                global.linkage < Linkage::Common
+            } else {
+                matches!(global.linkage, Linkage::External | Linkage::ExternWeak)
+            };
             require!(suits, "this function cannot have '{}' linkage", global.linkage.keyword());
             require!(!header.is_defined || header.intrinsic.is_none(), "an intrinsic cannot be defined");
             DiKind::Subprogram
@@ -30,7 +37,11 @@ fn check_global(context: &Context, comdats: &FxHashSet<Symbol>, global: &Global)
         GlobalKind::Alias { .. } | GlobalKind::IFunc { .. } => return Ok(()),
     };
     for &(_, node) in global.attachments.iter().filter(|(kind, _)| kind.is("dbg")) {
-        require!(context.metadata.kind(node) == Some(described_by), "this global's !dbg must be a !{}", described_by.keyword());
+        require!(
+            context.metadata.kind(node) == Some(described_by),
+            "this global's !dbg must be a !{}",
+            described_by.keyword()
+        );
     }
     Ok(())
 }

@@ -26,24 +26,39 @@ fn check_node(metadata: &Metadata, units: &FxHashSet<Md>, id: Md) -> Verdict {
         Content::Descriptor(kind, fields) => (*kind, fields),
         Content::Location(location) => {
             require!(is_local_scope(location.scope), "a location's scope must be a subprogram or a block");
-            require!(location.inlined_at.expand().is_none_or(|call| metadata.location(call).is_some()), "'inlinedAt' must be a !DILocation");
+            require!(
+                location.inlined_at.expand().is_none_or(|call| metadata.location(call).is_some()),
+                "'inlinedAt' must be a !DILocation"
+            );
             require!(metadata.subprogram(id).is_some(), "the location's scopes must lead to a !DISubprogram");
             return Ok(());
         }
         Content::Tuple(_) | Content::Expression(_) => return Ok(()),
     };
     for &(key, operand) in fields {
-        require!(suits(metadata, kind.class_of(key), operand), "the field '{}' names the wrong kind of node", key.keyword());
+        require!(
+            suits(metadata, kind.class_of(key), operand),
+            "the field '{}' names the wrong kind of node",
+            key.keyword()
+        );
     }
     match kind {
         DiKind::LexicalBlock | DiKind::LexicalBlockFile | DiKind::LocalVariable | DiKind::Label => {
             let scope = metadata.field(id, Key::Scope).as_node();
-            require!(scope.is_some_and(is_local_scope) && metadata.subprogram(id).is_some(), "the scope must lead to a !DISubprogram");
+            require!(
+                scope.is_some_and(is_local_scope) && metadata.subprogram(id).is_some(),
+                "the scope must lead to a !DISubprogram"
+            );
         }
-        DiKind::CompileUnit | DiKind::AssignId => require!(metadata[id].distinct, "a !{} must be distinct", kind.keyword()),
+        DiKind::CompileUnit | DiKind::AssignId => {
+            require!(metadata[id].distinct, "a !{} must be distinct", kind.keyword())
+        }
         DiKind::Subprogram => {
             let unit = metadata.field(id, Key::Unit).as_node();
-            require!(unit.is_none_or(|unit| units.contains(&unit)), "the subprogram's unit is not listed in !llvm.dbg.cu");
+            require!(
+                unit.is_none_or(|unit| units.contains(&unit)),
+                "the subprogram's unit is not listed in !llvm.dbg.cu"
+            );
             let is_definition = matches!(metadata.field(id, Key::SpFlags), MdOperand::Word(flags) if memchr::memmem::find(flags.bytes(), b"DISPFlagDefinition").is_some());
             require!(!is_definition || unit.is_some(), "a subprogram that is a definition needs a 'unit'");
         }
@@ -54,7 +69,8 @@ fn check_node(metadata: &Metadata, units: &FxHashSet<Md>, id: Md) -> Verdict {
 
 fn suits(metadata: &Metadata, class: Class, operand: MdOperand) -> bool {
     let MdOperand::Node(node) = operand else {
-        return operand == MdOperand::Null || !matches!(class, Class::Scope | Class::File | Class::Type | Class::Tuple | Class::Unit);
+        return operand == MdOperand::Null
+            || !matches!(class, Class::Scope | Class::File | Class::Type | Class::Tuple | Class::Unit);
     };
     let kind = metadata.kind(node);
     match class {

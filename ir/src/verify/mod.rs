@@ -60,7 +60,9 @@ pub fn verify_function(context: &Context, function: &Function, dominators: &DomT
     verify_debug_info(context, function)?;
     let Function { code, debug, .. } = function;
     match (!debug.has_early_records).then(|| debug.undominated(code, dominators)).as_deref() {
-        Some(&[(id, _), ..]) => at(Site::Record(id), Err("a debug record names a value that does not dominate it".into())),
+        Some(&[(id, _), ..]) => {
+            at(Site::Record(id), Err("a debug record names a value that does not dominate it".into()))
+        }
         _ => Ok(()),
     }
 }

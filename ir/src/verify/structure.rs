@@ -26,10 +26,14 @@ struct Verifier<'a> {
 
 pub(crate) fn verify_code(context: &Context, function: &Function, dominators: &DomTree) -> Result<(), Violation> {
     let code = &function.code;
-    let (passed, edge_counts, entries) = (vec![false; code.inst_bound()], vec![0; code.block_bound()], vec![None; code.block_bound()]);
-    let mut verifier = Verifier { context, header: context.header(function.id), code, dominators, passed, edge_counts, entries };
+    let (passed, edge_counts, entries) =
+        (vec![false; code.inst_bound()], vec![0; code.block_bound()], vec![None; code.block_bound()]);
+    let mut verifier =
+        Verifier { context, header: context.header(function.id), code, dominators, passed, edge_counts, entries };
     for block in code.blocks() {
-        let Some(last) = code.last(block) else { return at(Site::Global(function.id), Err("a block has no terminator".into())) };
+        let Some(last) = code.last(block) else {
+            return at(Site::Global(function.id), Err("a block has no terminator".into()));
+        };
         verifier.phis(block)?;
         for inst in code.body(block) {
             at(Site::Inst(inst), verifier.instruction(inst, block, inst == last))?;
@@ -64,16 +68,25 @@ impl Verifier<'_> {
     fn phi(&mut self, phi: Inst, block: Block, edges: usize) -> Verdict {
         let code = self.code;
         self.types(phi)?;
-        require!(code.incoming(phi).len() == edges, "the phi has {} entries, but {edges} edges lead to its block", code.incoming(phi).len());
+        require!(
+            code.incoming(phi).len() == edges,
+            "the phi has {} entries, but {edges} edges lead to its block",
+            code.incoming(phi).len()
+        );
         for (value, predecessor) in code.incoming(phi) {
             let entry = &mut self.entries[predecessor.index()];
             let (_, earlier, count) = entry.filter(|entry| entry.0 == phi).unwrap_or((phi, value, 0));
             *entry = Some((phi, value, count + 1));
-            require!(count < self.edge_counts[predecessor.index()], "the phi's entries do not match its block's predecessors");
+            require!(
+                count < self.edge_counts[predecessor.index()],
+                "the phi's entries do not match its block's predecessors"
+            );
             require!(earlier == value, "the phi has different values for one predecessor");
             if let Some(definition) = value.as_inst().filter(|_| self.dominators.is_reachable(predecessor)) {
                 let is_available = match code.op(definition) {
-                    Op::Invoke(_) if code.block_of(definition) == predecessor => code.successors(predecessor).next() == Some(block),
+                    Op::Invoke(_) if code.block_of(definition) == predecessor => {
+                        code.successors(predecessor).next() == Some(block)
+                    }
                     _ => self.dominators.reaches(code, definition, predecessor),
                 };
                 require!(is_available, "a value of the phi does not dominate the predecessor that it comes from");
@@ -91,18 +104,29 @@ impl Verifier<'_> {
         if self.dominators.is_reachable(block) {
             for definition in code.operands(inst).iter().filter_map(|operand| operand.as_inst()) {
                 let is_local = code.block_of(definition) == block;
-                let is_available = if is_local { self.passed[definition.index()] } else { self.dominators.reaches(code, definition, block) };
+                let is_available = if is_local {
+                    self.passed[definition.index()]
+                } else {
+                    self.dominators.reaches(code, definition, block)
+                };
                 require!(is_available, "an operand does not dominate this use");
             }
         }
         self.passed[inst.index()] = true;
         if op.is_pad() || op == Op::Resume {
             require!(self.header.personality.is_some(), "a function that handles exceptions needs a personality");
-            require!(op == Op::Resume || code.previous(inst).is_none(), "'{}' must come first in its block", op.keyword());
+            require!(
+                op == Op::Resume || code.previous(inst).is_none(),
+                "'{}' must come first in its block",
+                op.keyword()
+            );
         }
         match op {
             Op::Ret => {
-                let (returned, declared) = (code.operands(inst).first().map_or(Type::VOID, |&value| code.type_of(value)), self.header.signature.types().0);
+                let (returned, declared) = (
+                    code.operands(inst).first().map_or(Type::VOID, |&value| code.type_of(value)),
+                    self.header.signature.types().0,
+                );
                 require!(returned == declared, "this returns {returned}, but the function returns {declared}");
                 Ok(())
             }
@@ -116,8 +140,12 @@ impl Verifier<'_> {
         let (code, op) = (self.code, self.code.op(terminator));
         for (index, successor) in code.successors(block).enumerate() {
             require!(successor != code.entry(), "nothing may branch to the entry block");
-            let unwinds = matches!(op, Op::CatchSwitch { .. } | Op::CleanupRet) || matches!(op, Op::Invoke(_)) && index == 1;
-            require!(unwinds == code.pad(successor).is_some(), "an exception pad must be reached by unwinding, and unwinding must reach one");
+            let unwinds =
+                matches!(op, Op::CatchSwitch { .. } | Op::CleanupRet) || matches!(op, Op::Invoke(_)) && index == 1;
+            require!(
+                unwinds == code.pad(successor).is_some(),
+                "an exception pad must be reached by unwinding, and unwinding must reach one"
+            );
         }
         Ok(())
     }
@@ -126,11 +154,20 @@ impl Verifier<'_> {
         let code = self.code;
         if code.flags(inst).contains(Flags::MUSTTAIL) {
             let mut after = std::iter::successors(code.next(inst), |&next| code.next(next)).map(|next| code.op(next));
-            require!(after.find(|&op| op != Op::Cast(CastOp::BitCast)) == Some(Op::Ret), "a musttail call must come just before a return");
+            require!(
+                after.find(|&op| op != Op::Cast(CastOp::BitCast)) == Some(Op::Ret),
+                "a musttail call must come just before a return"
+            );
         }
-        if let Some(callee) = self.context.called_function(code.operands(inst)[0]).filter(|callee| callee.intrinsic.is_some()) {
+        if let Some(callee) =
+            self.context.called_function(code.operands(inst)[0]).filter(|callee| callee.intrinsic.is_some())
+        {
             let called_as = code.op(inst).signature().map(|signature| signature.ty);
-            require!(called_as == Some(callee.signature.ty), "this intrinsic must be called as {}", callee.signature.ty);
+            require!(
+                called_as == Some(callee.signature.ty),
+                "this intrinsic must be called as {}",
+                callee.signature.ty
+            );
         }
         Ok(())
     }

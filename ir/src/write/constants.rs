@@ -24,7 +24,10 @@ impl Writer<'_> {
 
     #[inline]
     pub(super) fn type_of(&self, value: Value) -> Type {
-        value.as_const().map_or_else(|| self.labels.as_ref().expect("locals are printed within a function").code.type_of(value), Const::ty)
+        value.as_const().map_or_else(
+            || self.labels.as_ref().expect("locals are printed within a function").code.type_of(value),
+            Const::ty,
+        )
     }
 
     #[inline]
@@ -102,7 +105,9 @@ impl Writer<'_> {
             ConstKind::BlockAddress { function, label } => {
                 put!(self.out, "blockaddress(@", self.context.globals[function].name, ", %");
                 match self.body_of(function).and_then(|body| Some((&body.code, body.code.labelled_block(label)?))) {
-                    Some((code, block)) if code.name(block).is_empty() => Labels::new(code).append(block.into(), &mut self.out),
+                    Some((code, block)) if code.name(block).is_empty() => {
+                        Labels::new(code).append(block.into(), &mut self.out)
+                    }
                     Some((code, block)) => put!(self.out, super::text::Name(code.name(block))),
                     None => put!(self.out, label),
                 }
@@ -122,9 +127,12 @@ impl Writer<'_> {
 
     fn float(&mut self, ty: Type, bits: u128) {
         let TypeKind::Float(kind) = ty.kind() else { unreachable!("a float constant has a float type") };
-        let value = if kind == FloatKind::Float { float::float_to_double(bits as u32) } else { f64::from_bits(bits as u64) };
+        let value =
+            if kind == FloatKind::Float { float::float_to_double(bits as u32) } else { f64::from_bits(bits as u64) };
         let written = match (float::hex_form(kind), float::to_decimal(value)) {
-            (Some((letter, digits)), _) => write!(self.out, "0x{}{:0digits$X}", letter as char, float::in_written_order(kind, bits)),
+            (Some((letter, digits)), _) => {
+                write!(self.out, "0x{}{:0digits$X}", letter as char, float::in_written_order(kind, bits))
+            }
             (None, Some(decimal)) => write!(self.out, "{decimal}"),
             (None, None) => write!(self.out, "0x{:X}", value.to_bits()),
         };

@@ -13,7 +13,11 @@ impl<'a> Writer<'a> {
     /// What precedes `globals`, which are in the order in which they will be printed.
     pub(super) fn preamble(&mut self, globals: &[GlobalId]) {
         let context = self.context;
-        for (key, text) in [("source_filename", context.source_filename), ("target datalayout", context.layout_text), ("target triple", context.triple)] {
+        for (key, text) in [
+            ("source_filename", context.source_filename),
+            ("target datalayout", context.layout_text),
+            ("target triple", context.triple),
+        ] {
             text.inspect(|text| put!(self.out, key, " = ", Quoted(text.bytes()), "\n"));
         }
         self.paragraph(&context.assembly, |writer, line| put!(writer.out, "module asm ", Quoted(line.bytes()), "\n"));
@@ -21,7 +25,9 @@ impl<'a> Writer<'a> {
         self.paragraph(&context.named_types, |writer, &ty| match ty.kind() {
             // A second name for a type is not a type of its own.
             _ if !seen.insert(ty) => {}
-            TypeKind::Struct { name: Some(name), fields, packed } => put!(writer.out, "%", name, " = type ", Fields(fields, packed), "\n"),
+            TypeKind::Struct { name: Some(name), fields, packed } => {
+                put!(writer.out, "%", name, " = type ", Fields(fields, packed), "\n")
+            }
             TypeKind::Opaque(name) => put!(writer.out, "%", name, " = type opaque\n"),
             _ => {}
         });
@@ -56,7 +62,9 @@ impl<'a> Writer<'a> {
     fn attribute(&mut self, attribute: Attribute, in_group: bool) {
         match attribute {
             Attribute::Word(name) => put!(self.out, " ", name),
-            Attribute::Number(name, number) if in_group && name.bytes().starts_with(b"align") => put!(self.out, " ", name, "=", number),
+            Attribute::Number(name, number) if in_group && name.bytes().starts_with(b"align") => {
+                put!(self.out, " ", name, "=", number)
+            }
             Attribute::Number(name, number) if name.is("align") => put!(self.out, " align ", number),
             Attribute::Number(name, number) => put!(self.out, " ", name, "(", number, ")"),
             Attribute::Typed(name, ty) => put!(self.out, " ", name, "(", ty, ")"),
@@ -115,13 +123,27 @@ impl<'a> Writer<'a> {
         let mut group = AttrSet::EMPTY;
         match global.kind {
             GlobalKind::Variable { ty, constant, externally_initialized, initializer, attributes } => {
-                put!(self.out, AddressSpace(global.address_space), if externally_initialized { " externally_initialized" } else { "" });
-                put!(self.out, if constant { " constant " } else { " global " }, ty, if initializer.is_some() { " " } else { "" });
+                put!(
+                    self.out,
+                    AddressSpace(global.address_space),
+                    if externally_initialized { " externally_initialized" } else { "" }
+                );
+                put!(
+                    self.out,
+                    if constant { " constant " } else { " global " },
+                    ty,
+                    if initializer.is_some() { " " } else { "" }
+                );
                 initializer.inspect(|&initializer| self.constant(initializer));
                 group = attributes;
             }
             GlobalKind::Alias { ty, aliasee: target } | GlobalKind::IFunc { ty, resolver: target } => {
-                put!(self.out, if matches!(global.kind, GlobalKind::Alias { .. }) { " alias " } else { " ifunc " }, ty, ", ");
+                put!(
+                    self.out,
+                    if matches!(global.kind, GlobalKind::Alias { .. }) { " alias " } else { " ifunc " },
+                    ty,
+                    ", "
+                );
                 if matches!(target.kind(), ConstKind::Expr { .. }) { self.constant(target) } else { self.typed(target) }
             }
             GlobalKind::Function(_) => unreachable!("functions are printed above"),
@@ -132,9 +154,20 @@ impl<'a> Writer<'a> {
         put!(self.out, "\n");
     }
 
-    pub(super) fn function(&mut self, global: &Global, header: &FunctionHeader, body: Option<&'a Function>, with_comments: bool) {
+    pub(super) fn function(
+        &mut self,
+        global: &Global,
+        header: &FunctionHeader,
+        body: Option<&'a Function>,
+        with_comments: bool,
+    ) {
         let signature = header.signature;
-        let mut listed = signature.function.attributes().iter().filter(|attribute| !matches!(attribute, Attribute::Text(..))).peekable();
+        let mut listed = signature
+            .function
+            .attributes()
+            .iter()
+            .filter(|attribute| !matches!(attribute, Attribute::Text(..)))
+            .peekable();
         if with_comments && listed.peek().is_some() {
             put!(self.out, "\n; Function Attrs:");
             listed.for_each(|&attribute| self.attribute(attribute, false));
@@ -164,7 +197,9 @@ impl<'a> Writer<'a> {
         self.group_number(signature.function);
         self.placement(global, " ");
         header.gc.inspect(|gc| put!(self.out, " gc ", Quoted(gc.bytes())));
-        for (word, constant) in [(" prefix ", header.prefix), (" prologue ", header.prologue), (" personality ", header.personality)] {
+        for (word, constant) in
+            [(" prefix ", header.prefix), (" prologue ", header.prologue), (" personality ", header.personality)]
+        {
             constant.inspect(|&constant| self.enclosed(word, &[constant], ""));
         }
 

@@ -47,7 +47,10 @@ impl Writer<'_> {
             self.value(inst.into());
             put!(self.out, " = ");
         }
-        Flags::TAIL_KEYWORDS.iter().filter(|entry| flags.contains(entry.0)).for_each(|&(_, word)| put!(self.out, word, " "));
+        Flags::TAIL_KEYWORDS
+            .iter()
+            .filter(|entry| flags.contains(entry.0))
+            .for_each(|&(_, word)| put!(self.out, word, " "));
         put!(self.out, op.keyword());
         if matches!(op, Op::Load(access) | Op::Store(access) if access.ordering.is_some()) {
             put!(self.out, " atomic");
@@ -55,7 +58,8 @@ impl Writer<'_> {
         self.flags(flags);
         match op.signature() {
             Some(signature) => {
-                let forwards_arguments = flags.contains(Flags::MUSTTAIL) && self.context.header(function.id).signature.types().2;
+                let forwards_arguments =
+                    flags.contains(Flags::MUSTTAIL) && self.context.header(function.id).signature.types().2;
                 self.call(op, signature, code.operands(inst), forwards_arguments);
             }
             None => self.operands(op, ty, flags, code.operands(inst)),
@@ -193,7 +197,8 @@ impl Writer<'_> {
 
     fn call(&mut self, op: Op, signature: Signature, operands: &[Value], forwards_arguments: bool) {
         let (result, params, variadic) = signature.types();
-        let (callee, (arguments, mut rest)) = (operands[0], operands[1..].split_at(signature.params.len().min(operands.len() - 1)));
+        let (callee, (arguments, mut rest)) =
+            (operands[0], operands[1..].split_at(signature.params.len().min(operands.len() - 1)));
         signature.convention.inspect(|&convention| put!(self.out, " ", convention));
         self.attributes(signature.result);
         let space = self.type_of(callee).address_space().unwrap_or(0);

@@ -90,7 +90,9 @@ impl Writer<'_> {
         for (index, &(key, operand)) in fields.iter().enumerate() {
             put!(self.out, comma(index), key.keyword(), ": ");
             match operand {
-                MdOperand::Text(text) if kind.class_of(key) == Class::Text || kind == DiKind::Macro => put!(self.out, Quoted(text.bytes())),
+                MdOperand::Text(text) if kind.class_of(key) == Class::Text || kind == DiKind::Macro => {
+                    put!(self.out, Quoted(text.bytes()))
+                }
                 MdOperand::Node(operands) if key == Key::Operands => self.tuple(self.context.metadata.tuple(operands)),
                 _ => self.metadata_operand(operand),
             }
@@ -103,7 +105,10 @@ impl Writer<'_> {
         for (index, operation) in expression.operations().enumerate() {
             put!(self.out, comma(index), "DW_OP_", dwarf::describe(operation[0]).map_or("", |(name, _)| name));
             for (place, &argument) in operation.iter().enumerate().skip(1) {
-                match dwarf::ENCODINGS.iter().find(|entry| (operation[0], place, argument) == (dwarf::CONVERT, 2, entry.0)) {
+                match dwarf::ENCODINGS
+                    .iter()
+                    .find(|entry| (operation[0], place, argument) == (dwarf::CONVERT, 2, entry.0))
+                {
                     Some(&(_, encoding)) => put!(self.out, ", ", encoding),
                     None => put!(self.out, ", ", argument),
                 }

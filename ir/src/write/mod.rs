@@ -96,7 +96,9 @@ impl Module {
                 header.is_defined = false;
             }
         }
-        self.functions.iter().fold(outline.to_string(), |text, function| text + &format!("; defines @{}\n", self.context.globals[function.id].name))
+        self.functions.iter().fold(outline.to_string(), |text, function| {
+            text + &format!("; defines @{}\n", self.context.globals[function.id].name)
+        })
     }
 
     fn globals_in_print_order(&self) -> Vec<GlobalId> {
@@ -112,9 +114,12 @@ impl Module {
 
     fn numbering(&self) -> Numbering {
         let Self { context, functions } = self;
-        let mut bodies = functions.par_iter().map(|function| Mentions::of_body(context, function)).collect::<Vec<_>>().into_iter();
+        let mut bodies =
+            functions.par_iter().map(|function| Mentions::of_body(context, function)).collect::<Vec<_>>().into_iter();
         let mut numbering = Numbering::default();
-        let add_nodes = |numbering: &mut Numbering, nodes: &mut dyn Iterator<Item = Md>| numbering.add_nodes(&context.metadata, nodes, |_| true);
+        let add_nodes = |numbering: &mut Numbering, nodes: &mut dyn Iterator<Item = Md>| {
+            numbering.add_nodes(&context.metadata, nodes, |_| true)
+        };
         for global in context.globals.values().filter(|global| global.as_function().is_none()) {
             add_nodes(&mut numbering, &mut global.attachments.iter().map(|attachment| attachment.1));
             if let GlobalKind::Variable { attributes, .. } = global.kind {
@@ -125,8 +130,12 @@ impl Module {
         let headers = context.globals.values().filter_map(|global| Some((global, global.as_function()?)));
         headers.clone().for_each(|(_, header)| numbering.add_group(header.signature.function));
         for (global, header) in headers {
-            let declared = || Mentions { nodes: global.attachments.iter().map(|attachment| attachment.1).collect(), groups: Vec::new() };
-            let mentions = if header.is_defined { bodies.next().expect("each definition has a body") } else { declared() };
+            let declared = || Mentions {
+                nodes: global.attachments.iter().map(|attachment| attachment.1).collect(),
+                groups: Vec::new(),
+            };
+            let mentions =
+                if header.is_defined { bodies.next().expect("each definition has a body") } else { declared() };
             numbering.add_nodes(&context.metadata, mentions.nodes, |_| true);
             mentions.groups.into_iter().for_each(|set| numbering.add_group(set));
         }

@@ -59,7 +59,9 @@ impl Mentions {
 pub(super) fn all_attachments(function: &Function, inst: Inst) -> SmallVec<[(Symbol, Md); 4]> {
     let (of_code, of_debug) = (function.code.attachments(inst), function.debug.attachments(inst));
     let mut all = SmallVec::from_slice(of_debug.entries());
-    all.extend(of_code.entries().iter().copied().filter(|entry| of_debug.entries().iter().all(|other| other.0 != entry.0)));
+    all.extend(
+        of_code.entries().iter().copied().filter(|entry| of_debug.entries().iter().all(|other| other.0 != entry.0)),
+    );
     if of_debug != Attachments::NONE {
         all.sort_by_key(|entry: &(Symbol, Md)| attachment_rank(entry.0));
     }
@@ -95,7 +97,12 @@ impl Numbering {
     }
 
     /// Numbers the roots, and the nodes behind each for which `follow` holds. Expressions are written inline.
-    pub(super) fn add_nodes(&mut self, metadata: &Metadata, roots: impl IntoIterator<Item = Md>, follow: impl Fn(&Content) -> bool) {
+    pub(super) fn add_nodes(
+        &mut self,
+        metadata: &Metadata,
+        roots: impl IntoIterator<Item = Md>,
+        follow: impl Fn(&Content) -> bool,
+    ) {
         let mut stack = Vec::new();
         for root in roots {
             stack.push(root);
@@ -131,7 +138,9 @@ impl<'a> Labels<'a> {
         let (mut blocks, mut insts) = (vec![0; code.block_bound()], vec![0; code.inst_bound()]);
         for block in code.blocks() {
             blocks[block.index()] = number(block.into());
-            code.insts(block).filter(|&inst| code.type_of(inst) != Type::VOID).for_each(|inst| insts[inst.index()] = number(inst.into()));
+            code.insts(block)
+                .filter(|&inst| code.type_of(inst) != Type::VOID)
+                .for_each(|inst| insts[inst.index()] = number(inst.into()));
         }
         Self { code, arguments, blocks, insts }
     }

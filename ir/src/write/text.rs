@@ -77,7 +77,8 @@ pub(super) struct Name<'a>(pub(super) &'a [u8]);
 impl Text for Name<'_> {
     #[inline]
     fn append_to(self, out: &mut Vec<u8>) {
-        let is_plain = self.0.first().is_some_and(|first| !first.is_ascii_digit()) && self.0.iter().all(|&byte| is_word_byte(byte) && byte != b'$');
+        let is_plain = self.0.first().is_some_and(|first| !first.is_ascii_digit())
+            && self.0.iter().all(|&byte| is_word_byte(byte) && byte != b'$');
         if is_plain { out.extend_from_slice(self.0) } else { Quoted(self.0).append_to(out) }
     }
 }
@@ -170,7 +171,9 @@ fn append_type(ty: Type, out: &mut Vec<u8>) {
         TypeKind::Float(kind) => put!(*out, kind.keyword()),
         TypeKind::Pointer { address_space } => put!(*out, "ptr", AddressSpace(address_space)),
         TypeKind::Array { length, element } => put!(*out, "[", length, " x ", element, "]"),
-        TypeKind::Vector { length, element, scalable } => put!(*out, if scalable { "<vscale x " } else { "<" }, length, " x ", element, ">"),
+        TypeKind::Vector { length, element, scalable } => {
+            put!(*out, if scalable { "<vscale x " } else { "<" }, length, " x ", element, ">")
+        }
         TypeKind::Struct { name: Some(name), .. } | TypeKind::Opaque(name) => put!(*out, "%", name),
         TypeKind::Struct { name: None, fields, packed } => put!(*out, Fields(fields, packed)),
         TypeKind::Function { result, params, variadic } => {
@@ -181,7 +184,16 @@ fn append_type(ty: Type, out: &mut Vec<u8>) {
             put!(*out, ")");
         }
         TypeKind::Target { name, types, integers } => {
-            put!(*out, "target(", Quoted(name.bytes()), comma(types.len()), Commas(types), comma(integers.len()), Commas(integers), ")");
+            put!(
+                *out,
+                "target(",
+                Quoted(name.bytes()),
+                comma(types.len()),
+                Commas(types),
+                comma(integers.len()),
+                Commas(integers),
+                ")"
+            );
         }
     }
 }

@@ -7,15 +7,39 @@ use mini_pm::{Pass, PassContext, Preserved, Run, register};
 
 register!(Pass::new("use-before-def", "moves an instruction above its operand", Run::Function(use_before_def)));
 register!(Pass::new("split-keeping-cfg", "splits a block, yet keeps the CFG set", Run::Function(split_keeping_cfg)));
-register!(Pass::new("split-keeping-domtree", "splits a block, yet keeps dominators", Run::Function(split_keeping_domtree)));
+register!(Pass::new(
+    "split-keeping-domtree",
+    "splits a block, yet keeps dominators",
+    Run::Function(split_keeping_domtree)
+));
 register!(Pass::new("split-keeping-loops", "splits a block, yet keeps loops", Run::Function(split_keeping_loops)));
-register!(Pass::new("split-keeping-both", "splits a block, yet keeps dominators and loops one by one", Run::Function(split_keeping_both)));
+register!(Pass::new(
+    "split-keeping-both",
+    "splits a block, yet keeps dominators and loops one by one",
+    Run::Function(split_keeping_both)
+));
 register!(Pass::new("drop-nsw-silently", "drops nsw, yet claims no change", Run::Function(drop_nsw_silently)));
-register!(Pass::new("drop-nsw-keeping-scev", "drops nsw, yet keeps scalar evolution", Run::Function(drop_nsw_keeping_scev)));
+register!(Pass::new(
+    "drop-nsw-keeping-scev",
+    "drops nsw, yet keeps scalar evolution",
+    Run::Function(drop_nsw_keeping_scev)
+));
 register!(Pass::new("count-records", "counts debug records towards a size threshold", Run::Function(count_records)));
-register!(Pass::new("invalidate-on-record", "invalidates loops only if it deleted a debug record", Run::Function(invalidate_on_record)));
-register!(Pass::new("forget-everything", "changes nothing, yet preserves nothing", Run::Function(|_, _| Preserved::none())));
-register!(Pass::new("retarget-silently", "changes the module's triple, yet claims no change", Run::Module(retarget_silently)));
+register!(Pass::new(
+    "invalidate-on-record",
+    "invalidates loops only if it deleted a debug record",
+    Run::Function(invalidate_on_record)
+));
+register!(Pass::new(
+    "forget-everything",
+    "changes nothing, yet preserves nothing",
+    Run::Function(|_, _| Preserved::none())
+));
+register!(Pass::new(
+    "retarget-silently",
+    "changes the module's triple, yet claims no change",
+    Run::Module(retarget_silently)
+));
 register!(Pass::new("panic", "panics", Run::Function(|_, _| panic!("on purpose"))));
 
 fn main() -> std::process::ExitCode {
@@ -23,7 +47,8 @@ fn main() -> std::process::ExitCode {
 }
 
 fn use_before_def(editor: &mut Editor, _: &mut PassContext) -> Preserved {
-    let follows_operand = |&inst: &Inst| editor.previous(inst).is_some_and(|previous| editor.operands(inst).contains(&previous.into()));
+    let follows_operand =
+        |&inst: &Inst| editor.previous(inst).is_some_and(|previous| editor.operands(inst).contains(&previous.into()));
     let culprit = editor.blocks().flat_map(|block| editor.body(block)).find(follows_operand);
     culprit.inspect(|&inst| editor.move_to(inst, Position::Start(editor.block_of(inst))));
     Preserved::cfg().if_changed(culprit.is_some())
@@ -84,11 +109,16 @@ fn invalidate_on_record(editor: &mut Editor, context: &mut PassContext) -> Prese
     context.get::<LoopInfo>(editor);
     let records_before = editor.leak_debug_info().records().count();
     editor.debug(|view| {
-        let after_phis = view.code.blocks().filter(|&block| view.code.insts(block).any(|inst| view.code.op(inst) == Op::Phi));
+        let after_phis =
+            view.code.blocks().filter(|&block| view.code.insts(block).any(|inst| view.code.op(inst) == Op::Phi));
         let first = after_phis.flat_map(|block| view.info().records_in(Gap::Start(block))).next();
         first.inspect(|&record| view.remove(record));
     });
-    if editor.leak_debug_info().records().count() < records_before { Preserved::none().and::<DomTree>() } else { Preserved::cfg() }
+    if editor.leak_debug_info().records().count() < records_before {
+        Preserved::none().and::<DomTree>()
+    } else {
+        Preserved::cfg()
+    }
 }
 
 fn retarget_silently(module: &mut Module, _: &mut PassContext) -> Preserved {

@@ -20,7 +20,8 @@ pub(super) fn sure_to_run(subject: Subject, current: Loop, evolution: &ScalarEvo
             }
         }
         for next in code.successors(block) {
-            let ends = |inner: Loop| inner != current && inner.contains(block) && evolution.is_sure_to_end(subject, inner);
+            let ends =
+                |inner: Loop| inner != current && inner.contains(block) && evolution.is_sure_to_end(subject, inner);
             if current.contains(next) && !passed.contains(&next) {
                 *open_into.entry(next).or_default() += 1;
                 open_edges += 1;

@@ -30,7 +30,9 @@ struct Index {
 impl Index {
     fn add(&mut self, inst: Inst, location: Option<&MemoryLocation>) {
         self.all.push(inst);
-        let Some(location) = location.filter(|location| location.kind.is_identified()) else { return self.unattributed.push(inst) };
+        let Some(location) = location.filter(|location| location.kind.is_identified()) else {
+            return self.unattributed.push(inst);
+        };
         let object = self.objects.entry(location.object).or_default();
         match placement(location) {
             Some(range) => {
@@ -80,16 +82,21 @@ pub(super) struct LoopMemory {
 impl LoopMemory {
     pub(super) fn new(subject: Subject, current: Loop, aliases: Arc<AliasAnalysis>) -> Self {
         let Subject { context, code, .. } = subject;
-        let (mut writers, mut readers, mut declares_scopes, mut may_unwind) = (Index::default(), Index::default(), false, false);
+        let (mut writers, mut readers, mut declares_scopes, mut may_unwind) =
+            (Index::default(), Index::default(), false, false);
         for inst in current.blocks().iter().flat_map(|&block| code.body(block)) {
             let effects = context.effects(code, inst);
             may_unwind |= effects.may_unwind && !matches!(code.op(inst), Op::Invoke(_));
             let location = match (code.op(inst), context.call(code, inst)) {
                 _ if effects.memory.is_empty() => continue,
-                (Op::Load(access) | Op::Store(access), _) if access.ordering.is_none() => MemoryLocation::accessed_by(subject, inst),
-                (_, Some(call)) if call.intrinsic == Some(Intrinsic::Lifetime) => {
-                    call.arguments.last().filter(|&&object| code.type_of(object).is_pointer()).map(|&object| MemoryLocation::new(subject, object, None))
+                (Op::Load(access) | Op::Store(access), _) if access.ordering.is_none() => {
+                    MemoryLocation::accessed_by(subject, inst)
                 }
+                (_, Some(call)) if call.intrinsic == Some(Intrinsic::Lifetime) => call
+                    .arguments
+                    .last()
+                    .filter(|&&object| code.type_of(object).is_pointer())
+                    .map(|&object| MemoryLocation::new(subject, object, None)),
                 (_, Some(call)) if call.intrinsic == Some(Intrinsic::Hint) => {
                     declares_scopes |= call.arguments.iter().any(|&argument| code.type_of(argument) == Type::METADATA);
                     continue;
@@ -107,12 +114,24 @@ impl LoopMemory {
     }
 
     /// Whether anything in the loop, other than what `is_exempt`, may access the invariant `location` in that way.
-    pub(super) fn may_access(&self, subject: Subject, location: &MemoryLocation, access: ModRef, is_exempt: impl Fn(Inst) -> bool) -> bool {
+    pub(super) fn may_access(
+        &self,
+        subject: Subject,
+        location: &MemoryLocation,
+        access: ModRef,
+        is_exempt: impl Fn(Inst) -> bool,
+    ) -> bool {
         let tags = if self.declares_scopes { location.tags.filter(|kind, _| kind.is("tbaa")) } else { location.tags };
         let location = &MemoryLocation { tags, ..location.clone() };
         let readers = access.contains(ModRef::READ).then(|| self.readers.near(location));
-        let others = self.writers.near(location).chain(readers.into_iter().flatten()).filter(|&inst| !subject.code.is_erased(inst) && !is_exempt(inst));
-        others.enumerate().any(|(asked, inst)| asked >= MAX_QUERIES || self.aliases.mod_ref(subject, inst, location).intersects(access))
+        let others = self
+            .writers
+            .near(location)
+            .chain(readers.into_iter().flatten())
+            .filter(|&inst| !subject.code.is_erased(inst) && !is_exempt(inst));
+        others.enumerate().any(|(asked, inst)| {
+            asked >= MAX_QUERIES || self.aliases.mod_ref(subject, inst, location).intersects(access)
+        })
     }
 
     pub(super) fn may_write(&self, subject: Subject, location: &MemoryLocation) -> bool {

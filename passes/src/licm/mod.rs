@@ -20,7 +20,10 @@ use self::memory::LoopMemory;
 
 const SPECULATION: Parameter = Parameter::switch("allowspeculation", true, "hoist safe code that might not have run");
 
-mini_pm::register!(Pass::new("licm", "hoists and sinks loop-invariant code, and promotes memory to values", Run::Loop(licm)).with_parameters(&[SPECULATION]));
+mini_pm::register!(
+    Pass::new("licm", "hoists and sinks loop-invariant code, and promotes memory to values", Run::Loop(licm))
+        .with_parameters(&[SPECULATION])
+);
 
 fn licm(editor: &mut Editor, current: Loop, context: &mut PassContext) -> Preserved {
     let Some(preheader) = current.preheader(editor) else { return Preserved::unchanged() };
@@ -61,7 +64,9 @@ impl Motion<'_> {
     }
 
     fn is_sure_to_run(&self, editor: &Editor, inst: Inst) -> bool {
-        self.sure_to_run.get_or_init(|| execution::sure_to_run(Subject::new(editor), self.current, &self.evolution)).contains(&inst)
+        self.sure_to_run
+            .get_or_init(|| execution::sure_to_run(Subject::new(editor), self.current, &self.evolution))
+            .contains(&inst)
     }
 
     /// A sanitiser would report a load that the program never made.

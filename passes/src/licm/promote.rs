@@ -7,7 +7,9 @@
 use fxhash::{FxHashMap, FxHashSet};
 use mini_ir::debug::{DebugView, Gap, Shadow};
 use mini_ir::metadata::Attachments;
-use mini_ir::{Access, Align, Block, Editor, Flags, Has, Inst, ModRef, NewInst, Op, Position, Type, Value, ValueKind, sole};
+use mini_ir::{
+    Access, Align, Block, Editor, Flags, Has, Inst, ModRef, NewInst, Op, Position, Type, Value, ValueKind, sole,
+};
 use mini_pm::PassContext;
 use mini_pm::analysis::{AliasAnalysis, DomTree, Frontiers, MemoryLocation, ObjectKind, Subject};
 
@@ -57,7 +59,8 @@ impl Motion<'_> {
         }
         let (dominators, frontiers) = (context.get::<DomTree>(editor), context.get::<Frontiers>(editor));
         let exits = self.exits(editor, &dominators);
-        let plans: Vec<Plan> = groups.into_iter().filter_map(|group| self.plan(editor, group, &exits, &dominators)).collect();
+        let plans: Vec<Plan> =
+            groups.into_iter().filter_map(|group| self.plan(editor, group, &exits, &dominators)).collect();
         if plans.is_empty() {
             return 0;
         }
@@ -73,7 +76,13 @@ impl Motion<'_> {
             for (plan, variable) in plans.iter().rev().zip(&variables).filter(|(plan, _)| plan.sinks_stores) {
                 let (entry, mut definitions) = (Gap::last(view.code, preheader), variable.assignments(view.code));
                 definitions[0].0 = entry;
-                let shadow = Shadow { bytes: None, entry, contains: &|block| current.contains(block), exits: &exits, definitions: &definitions };
+                let shadow = Shadow {
+                    bytes: None,
+                    entry,
+                    contains: &|block| current.contains(block),
+                    exits: &exits,
+                    definitions: &definitions,
+                };
                 shadow_variables(view, &plan.group.location, shadow);
             }
         });
@@ -81,7 +90,8 @@ impl Motion<'_> {
         for (plan, variable) in plans.iter().rev().zip(variables) {
             plan.group.stores.iter().filter(|_| plan.sinks_stores).for_each(|&store| editor.erase(store));
             variable.simplify_phis(editor);
-            context.count(if plan.sinks_stores { "locations promoted" } else { "locations promoted for loads only" }, 1);
+            context
+                .count(if plan.sinks_stores { "locations promoted" } else { "locations promoted for loads only" }, 1);
         }
         editor.erase_if_dead(loads);
         plans.len()
@@ -92,14 +102,26 @@ impl Motion<'_> {
         let (mut groups, mut places) = (Vec::<Group>::new(), FxHashMap::default());
         for inst in self.current.blocks().iter().flat_map(|&block| editor.body(block)) {
             let is_plain = |&(access, pointer, _): &(Access, Value, Type)| {
-                access.ordering.is_none() && !editor.flags(inst).contains(Flags::VOLATILE) && !self.current.defines(editor, pointer)
+                access.ordering.is_none()
+                    && !editor.flags(inst).contains(Flags::VOLATILE)
+                    && !self.current.defines(editor, pointer)
             };
-            let Some(location) = access_of(editor, inst).filter(is_plain).and_then(|_| MemoryLocation::accessed_by(Subject::new(editor), inst)) else { continue };
+            let Some(location) = access_of(editor, inst)
+                .filter(is_plain)
+                .and_then(|_| MemoryLocation::accessed_by(Subject::new(editor), inst))
+            else {
+                continue;
+            };
             let tags = alias_tags(location.tags);
-            let place = *places.entry((location.base, location.offset, location.indices.clone())).or_insert_with(|| {
-                groups.push(Group { location: MemoryLocation { tags, ..location }, accesses: Vec::new(), stores: Vec::new() });
-                groups.len() - 1
-            });
+            let place =
+                *places.entry((location.base, location.offset, location.indices.clone())).or_insert_with(|| {
+                    groups.push(Group {
+                        location: MemoryLocation { tags, ..location },
+                        accesses: Vec::new(),
+                        stores: Vec::new(),
+                    });
+                    groups.len() - 1
+                });
             let group = &mut groups[place];
             group.location.tags = if group.location.tags == tags { tags } else { Attachments::NONE };
             group.accesses.push(inst);
@@ -113,7 +135,9 @@ impl Motion<'_> {
         let blocks = self.current.exits(editor);
         let can_take_store = |&exit: &Block| editor.has_room(exit) && self.current.is_dedicated_exit(editor, exit);
         let common_dominator = |first: Block, second: Block| {
-            std::iter::successors(Some(first), |&block| dominators.parent(block)).find(|&block| dominators.dominates(block, second)).unwrap_or(first)
+            std::iter::successors(Some(first), |&block| dominators.parent(block))
+                .find(|&block| dominators.dominates(block, second))
+                .unwrap_or(first)
         };
         let bottleneck = self.current.exit_edges(editor).map(|(from, _)| from).reduce(common_dominator);
         Exits { blocks: (!blocks.is_empty() && blocks.iter().all(can_take_store)).then_some(blocks), bottleneck }
@@ -131,50 +155,75 @@ impl Motion<'_> {
             Some(&sure) => (sure, access_of(editor, sure)?.0.align),
             None => {
                 let align = accesses().map(|(access, ..)| access.align).min()?;
-                (self.may_speculate_loads(editor) && location.is_dereferenceable(subject, align)).then_some((group.accesses[0], align))?
+                (self.may_speculate_loads(editor) && location.is_dereferenceable(subject, align))
+                    .then_some((group.accesses[0], align))?
             }
         };
         let precedes_every_exit = |&store: &Inst| {
-            self.is_sure_to_run(editor, store) || exits.bottleneck.is_some_and(|last| dominators.dominates(editor.block_of(store), last))
+            self.is_sure_to_run(editor, store)
+                || exits.bottleneck.is_some_and(|last| dominators.dominates(editor.block_of(store), last))
         };
         let is_own = self.is_own_memory(editor, location);
         let sinks_stores = exits.blocks.is_some()
             && (is_own || group.stores.iter().any(precedes_every_exit))
-            && (!memory.may_unwind || location.kind == ObjectKind::Alloca || is_own && !outlives_unwinding(editor, location))
+            && (!memory.may_unwind
+                || location.kind == ObjectKind::Alloca
+                || is_own && !outlives_unwinding(editor, location))
             && !others_may(ModRef::READ);
-        (sinks_stores || group.accesses.len() > group.stores.len()).then_some(Plan { group, ty, model, align, sinks_stores })
+        (sinks_stores || group.accesses.len() > group.stores.len()).then_some(Plan {
+            group,
+            ty,
+            model,
+            align,
+            sinks_stores,
+        })
     }
 
     /// Whether the memory is writable and hidden from other threads, so that an extra store does no harm.
     fn is_own_memory(&self, editor: &Editor, location: &MemoryLocation) -> bool {
-        let is_writable = location.kind != ObjectKind::Exclusive || argument_has(editor, location.object).intersects(Has::BYVAL | Has::WRITABLE);
+        let is_writable = location.kind != ObjectKind::Exclusive
+            || argument_has(editor, location.object).intersects(Has::BYVAL | Has::WRITABLE);
         is_writable && self.aliases.is_private(Subject::new(editor), location)
     }
 
     fn load_in_preheader(&self, editor: &mut Editor, plan: &Plan) -> Inst {
         let (_, pointer, _) = access_of(editor, plan.model).expect("the model is an access");
         let tags = if self.is_sure_to_run(editor, plan.model) { plan.group.location.tags } else { Attachments::NONE };
-        let global = pointer.as_const().and_then(|pointer| pointer.as_global()).map(|id| editor.context().globals[id].name);
+        let global =
+            pointer.as_const().and_then(|pointer| pointer.as_global()).map(|id| editor.context().globals[id].name);
         let name = match global {
             Some(mini_ir::Ident::Named(name)) => [name.bytes(), b".promoted"].concat(),
             _ => editor.derived_name(pointer, ".promoted"),
         };
-        let load = NewInst::new(Op::Load(Access::plain(plan.align)), plan.ty, &[pointer]).with_attachments(tags).named(name);
+        let load =
+            NewInst::new(Op::Load(Access::plain(plan.align)), plan.ty, &[pointer]).with_attachments(tags).named(name);
         editor.insert(Position::End(self.preheader), load)
     }
 }
 
 fn argument_has(editor: &Editor, object: Value) -> Has {
-    if let ValueKind::Argument(index) = object.kind() { editor.header().param_facts(index as usize).has } else { Has::empty() }
+    if let ValueKind::Argument(index) = object.kind() {
+        editor.header().param_facts(index as usize).has
+    } else {
+        Has::empty()
+    }
 }
 
 /// Whether a caller could read private memory after an exception.
 fn outlives_unwinding(editor: &Editor, location: &MemoryLocation) -> bool {
-    location.kind == ObjectKind::Exclusive && !argument_has(editor, location.object).intersects(Has::BYVAL | Has::DEAD_ON_UNWIND)
+    location.kind == ObjectKind::Exclusive
+        && !argument_has(editor, location.object).intersects(Has::BYVAL | Has::DEAD_ON_UNWIND)
 }
 
 /// Replaces the loads and adds the exits' stores. The loop's stores are left for the debug info to find.
-fn rewrite<'a>(editor: &mut Editor, plan: &Plan, load: Inst, exits: &[Block], dominators: &'a DomTree, frontiers: &Frontiers) -> SsaVariable<'a> {
+fn rewrite<'a>(
+    editor: &mut Editor,
+    plan: &Plan,
+    load: Inst,
+    exits: &[Block],
+    dominators: &'a DomTree,
+    frontiers: &Frontiers,
+) -> SsaVariable<'a> {
     let Group { accesses, stores, location } = &plan.group;
     let first_load = accesses.iter().find(|&&inst| matches!(editor.op(inst), Op::Load(_)));
     let name = editor.derived_name(*first_load.unwrap_or(&load), "");
@@ -183,7 +232,9 @@ fn rewrite<'a>(editor: &mut Editor, plan: &Plan, load: Inst, exits: &[Block], do
     for &exit in exits.iter().filter(|_| plan.sinks_stores) {
         let operands = [variable.value_entering(editor, exit), editor.operands(load)[0]];
         let tags = if editor.attachments(load) == Attachments::NONE { Attachments::NONE } else { location.tags };
-        let store = NewInst::new(Op::Store(Access::plain(plan.align)), Type::VOID, &operands).with_attachments(tags).standing_for(stores);
+        let store = NewInst::new(Op::Store(Access::plain(plan.align)), Type::VOID, &operands)
+            .with_attachments(tags)
+            .standing_for(stores);
         editor.insert(Position::Start(exit), store);
     }
     variable.complete(editor, |_| name.clone());
@@ -199,8 +250,12 @@ fn after_sunk_stores(view: &DebugView, exit: Block, first_new: Inst) -> Gap {
 /// Tells the variables that may live at `location` that their memory is stale.
 fn shadow_variables(view: &mut DebugView, location: &MemoryLocation, shadow: Shadow) {
     if matches!(location.kind, ObjectKind::Fetched | ObjectKind::Unknown) {
-        let (subject, aliases) = (Subject { context: view.context, header: view.header, code: view.code }, AliasAnalysis::default());
-        let may_overlap = |&object: &Value| object != location.object && aliases.may_alias(subject, &MemoryLocation::new(subject, object, None), location);
+        let (subject, aliases) =
+            (Subject { context: view.context, header: view.header, code: view.code }, AliasAnalysis::default());
+        let may_overlap = |&object: &Value| {
+            object != location.object
+                && aliases.may_alias(subject, &MemoryLocation::new(subject, object, None), location)
+        };
         view.memory_objects().into_iter().filter(may_overlap).for_each(|object| view.shadow(object, &shadow));
     }
     let bytes = placement(location).and_then(|range| Some(range.start.try_into().ok()?..range.end.try_into().ok()?));

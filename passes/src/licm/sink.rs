@@ -29,7 +29,8 @@ fn exit_phis(editor: &Editor, current: Loop, inst: Inst) -> Option<Vec<Inst>> {
         let block = editor.block_of(user);
         (editor.op(user) == Op::Phi && !current.contains(block)).then_some(())?;
         if !phis.contains(&user) {
-            let only_passes_it_on = editor.incoming(user).all(|(value, from)| value == inst.into() && current.contains(from));
+            let only_passes_it_on =
+                editor.incoming(user).all(|(value, from)| value == inst.into() && current.contains(from));
             (only_passes_it_on && editor.has_room(block) && phis.len() < MAX_COPIES).then_some(())?;
             phis.push(user);
         }
@@ -51,8 +52,21 @@ fn compute_at_exit(editor: &mut Editor, current: Loop, inst: Inst, phi: Inst) {
     for operand in &mut operands {
         if current.defines(editor, *operand) {
             let entries: Vec<(Value, Block)> = predecessors.iter().map(|&from| (*operand, from)).collect();
-            let existing = editor.users(*operand).find(|&user| editor.op(user) == Op::Phi && editor.block_of(user) == exit && editor.sole_incoming(user) == Some(*operand));
-            *operand = existing.unwrap_or_else(|| editor.insert_phi(exit, editor.type_of(*operand), &editor.derived_name(*operand, ".lcssa"), &entries)).into();
+            let existing = editor.users(*operand).find(|&user| {
+                editor.op(user) == Op::Phi
+                    && editor.block_of(user) == exit
+                    && editor.sole_incoming(user) == Some(*operand)
+            });
+            *operand = existing
+                .unwrap_or_else(|| {
+                    editor.insert_phi(
+                        exit,
+                        editor.type_of(*operand),
+                        &editor.derived_name(*operand, ".lcssa"),
+                        &entries,
+                    )
+                })
+                .into();
         }
     }
     let name = if editor.name(inst).is_empty() { Vec::new() } else { editor.derived_name(inst, ".le") };

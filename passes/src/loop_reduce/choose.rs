@@ -66,14 +66,18 @@ fn candidates(subject: Subject, linear: &LinearCode) -> Vec<Variable> {
         widened.into_iter().chain([Variable { ty: subject.code.type_of(*phi), recurrence: recurrence.clone() }])
     });
     let in_loop = linear.uses.iter().filter(|used| matches!(used.need, Need::Address(_) | Need::Value(_)));
-    let exact = in_loop.flat_map(|used| [Variable { ty: used.ty, recurrence: used.recurrence.clone() }, from_zero(&used.recurrence.stride)]);
+    let exact = in_loop.flat_map(|used| {
+        [Variable { ty: used.ty, recurrence: used.recurrence.clone() }, from_zero(&used.recurrence.stride)]
+    });
 
     let mut found = vec![from_zero(&Polynomial::of_constant(width, 1))];
     for candidate in existing.chain(exact) {
         // A displacement is free, so pointers a constant apart are as good as each other.
         let is_like = |other: &Variable| {
             let (own, others) = (&candidate.recurrence, &other.recurrence);
-            other.ty == candidate.ty && own.stride == others.stride && (own.start == others.start || other.ty.is_pointer() && own.start.terms() == others.start.terms())
+            other.ty == candidate.ty
+                && own.stride == others.stride
+                && (own.start == others.start || other.ty.is_pointer() && own.start.terms() == others.start.terms())
         };
         if found.len() < MAX_CANDIDATES && !found.iter().any(is_like) {
             found.push(candidate);
@@ -83,10 +87,16 @@ fn candidates(subject: Subject, linear: &LinearCode) -> Vec<Variable> {
 }
 
 /// `(scale, rest)` such that `wanted` is `variable * scale + rest`.
-pub(super) fn express(code: &mini_ir::Code, wanted: &Recurrence, ty: Type, variable: &Variable) -> Option<(Polynomial, Polynomial)> {
+pub(super) fn express(
+    code: &mini_ir::Code,
+    wanted: &Recurrence,
+    ty: Type,
+    variable: &Variable,
+) -> Option<(Polynomial, Polynomial)> {
     let width = wanted.start.width();
     (variable.recurrence.start.width() >= width && (variable.ty.is_int() || variable.ty == ty)).then_some(())?;
-    let (start, stride) = (variable.recurrence.start.truncated(code, width), variable.recurrence.stride.truncated(code, width));
+    let (start, stride) =
+        (variable.recurrence.start.truncated(code, width), variable.recurrence.stride.truncated(code, width));
     let scale = match wanted.stride.ratio_to(&stride) {
         Some(ratio) => Polynomial::of_constant(width, ratio),
         None => (stride.as_constant() == Some(1) && start.as_constant() == Some(0)).then(|| wanted.stride.clone())?,
@@ -118,14 +128,23 @@ fn offer(subject: Subject, target: Target, used: &LinearUse, variable: &Variable
     });
     match &used.need {
         // The old test is preferred if it is free, since the new one needs setting up.
-        Need::ExitTest(_, Some(count)) if can_count(used, variable) && linear.as_ref().is_none_or(|linear| linear.1 > 0) => {
+        Need::ExitTest(_, Some(count))
+            if can_count(used, variable) && linear.as_ref().is_none_or(|linear| linear.1 > 0) =>
+        {
             Some((Formula::FinalValue, SETUP_TERM * (2 + 2 * Cost::from(count.may_be_negative))))
         }
         _ => linear,
     }
 }
 
-fn address_cost(subject: Subject, target: Target, access: mini_ir::Inst, variable: &Variable, scale: &Polynomial, rest: &Polynomial) -> Cost {
+fn address_cost(
+    subject: Subject,
+    target: Target,
+    access: mini_ir::Inst,
+    variable: &Variable,
+    scale: &Polynomial,
+    rest: &Polynomial,
+) -> Cost {
     let code = subject.code;
     let accessed = if let Op::Store(_) = code.op(access) { code.operands(access)[0] } else { access.into() };
     let size = subject.context.layout.store_size(code.type_of(accessed)).unwrap_or(1);
@@ -133,7 +152,8 @@ fn address_cost(subject: Subject, target: Target, access: mini_ir::Inst, variabl
         true => (!rest.terms().is_empty()).then_some(1),
         false => Some(scale.as_constant().unwrap_or(i64::MAX)),
     };
-    let is_bare_global = rest.atoms().all(|atom| matches!(atom, Atom::Value(value, _) if value.as_const().is_some())) && !rest.terms().is_empty();
+    let is_bare_global = rest.atoms().all(|atom| matches!(atom, Atom::Value(value, _) if value.as_const().is_some()))
+        && !rest.terms().is_empty();
     target.address(index, rest.constant(), size) + if is_bare_global { INSTRUCTION } else { 0 }
 }
 
@@ -143,22 +163,29 @@ impl Search {
         let mut offer_for = |used: &LinearUse, variable: &Variable| {
             let (formula, cost) = offer(subject, target, used, variable)?;
             let invariant = match &formula {
-                Formula::Linear { rest, .. } if !rest.terms().is_empty() => Some(*places.entry(rest.with_constant(0)).or_insert_with(|| {
-                    invariants.push(SETUP_TERM * (rest.terms().len() as Cost - 1));
-                    invariants.len() - 1
-                })),
+                Formula::Linear { rest, .. } if !rest.terms().is_empty() => {
+                    Some(*places.entry(rest.with_constant(0)).or_insert_with(|| {
+                        invariants.push(SETUP_TERM * (rest.terms().len() as Cost - 1));
+                        invariants.len() - 1
+                    }))
+                }
                 _ => None,
             };
             Some(Offer { formula, cost, invariant })
         };
-        let offers = linear.uses.iter().map(|used| candidates.iter().map(|variable| offer_for(used, variable)).collect()).collect();
+        let offers = linear
+            .uses
+            .iter()
+            .map(|used| candidates.iter().map(|variable| offer_for(used, variable)).collect())
+            .collect();
         Self { candidates, offers, invariants, spare_registers: target.spare_registers(subject, linear) }
     }
 
     /// For each use, its best offer among `chosen`, with the place there.
     fn picks(&self, chosen: &[usize]) -> impl Iterator<Item = Option<(usize, &Offer)>> {
         self.offers.iter().map(move |offers| {
-            let available = chosen.iter().enumerate().filter_map(|(place, &candidate)| Some((place, offers[candidate].as_ref()?)));
+            let available =
+                chosen.iter().enumerate().filter_map(|(place, &candidate)| Some((place, offers[candidate].as_ref()?)));
             available.min_by_key(|(_, offer)| (offer.cost, offer.invariant.is_some()))
         })
     }
@@ -169,7 +196,9 @@ impl Search {
         for pick in self.picks(chosen) {
             let (_, offer) = pick?;
             total += offer.cost;
-            if let Some(invariant) = offer.invariant.filter(|&invariant| !std::mem::replace(&mut is_held[invariant], true)) {
+            if let Some(invariant) =
+                offer.invariant.filter(|&invariant| !std::mem::replace(&mut is_held[invariant], true))
+            {
                 (total, registers) = (total + self.invariants[invariant], registers + 1);
             }
         }
@@ -187,11 +216,19 @@ impl Search {
         let mut best = priced(vec![0]).or_else(|| priced(all.clone()))?;
         loop {
             let chosen = &best.0;
-            let additions = || all.iter().copied().filter(|candidate| !chosen.contains(candidate)).map(Some).chain([None]);
+            let additions =
+                || all.iter().copied().filter(|candidate| !chosen.contains(candidate)).map(Some).chain([None]);
             let neighbour = |dropped: usize, added: Option<usize>| {
-                chosen.iter().enumerate().filter(|&(place, _)| place != dropped).map(|(_, &kept)| kept).chain(added).collect()
+                chosen
+                    .iter()
+                    .enumerate()
+                    .filter(|&(place, _)| place != dropped)
+                    .map(|(_, &kept)| kept)
+                    .chain(added)
+                    .collect()
             };
-            let neighbours = (0..=chosen.len()).flat_map(|dropped| additions().map(move |added| neighbour(dropped, added)));
+            let neighbours =
+                (0..=chosen.len()).flat_map(|dropped| additions().map(move |added| neighbour(dropped, added)));
             match neighbours.filter_map(priced).min_by_key(|priced| priced.1) {
                 Some(better) if better.1 < best.1 => best = better,
                 _ => return Some(best),
@@ -201,6 +238,9 @@ impl Search {
 
     fn solution(&self, chosen: &[usize]) -> Solution {
         let variables = chosen.iter().map(|&candidate| self.candidates[candidate].clone()).collect();
-        Solution { variables, formulas: self.picks(chosen).flatten().map(|(place, offer)| (place, offer.formula.clone())).collect() }
+        Solution {
+            variables,
+            formulas: self.picks(chosen).flatten().map(|(place, offer)| (place, offer.formula.clone())).collect(),
+        }
     }
 }

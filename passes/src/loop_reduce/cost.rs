@@ -42,10 +42,16 @@ impl Target {
     pub(super) fn address(self, scale: Option<i64>, displacement: i64, size: u64) -> Cost {
         let (scale_fits, displacement_fits) = match self {
             Self::X86 => (matches!(scale, None | Some(1 | 2 | 4 | 8)), i32::try_from(displacement).is_ok()),
-            Self::AArch64 => (scale.is_none_or(|scale| scale == 1 || scale == size as i64), displacement == 0 || scale.is_none() && (-256..4096).contains(&displacement)),
+            Self::AArch64 => (
+                scale.is_none_or(|scale| scale == 1 || scale == size as i64),
+                displacement == 0 || scale.is_none() && (-256..4096).contains(&displacement),
+            ),
             Self::Generic => (matches!(scale, None | Some(1)), (-2048..2048).contains(&displacement)),
         };
-        INSTRUCTION * (Cost::from(!scale_fits) + Cost::from(!displacement_fits) + Cost::from(self == Self::Generic && scale.is_some()))
+        INSTRUCTION
+            * (Cost::from(!scale_fits)
+                + Cost::from(!displacement_fits)
+                + Cost::from(self == Self::Generic && scale.is_some()))
     }
 
     /// The instructions that `variable * scale`, perhaps plus an invariant, takes as a value. `None` is a variable scale.
@@ -59,7 +65,8 @@ impl Target {
     pub(super) fn spare_registers(self, Subject { context, code, .. }: Subject, linear: &LinearCode) -> u32 {
         let within = linear.within;
         let is_call = |inst: Inst| context.call(code, inst).is_some_and(|call| call.intrinsic.is_none());
-        let is_crowded = within.own_blocks().count() < within.blocks().len() || within.blocks().iter().any(|&block| code.body(block).any(is_call));
+        let is_crowded = within.own_blocks().count() < within.blocks().len()
+            || within.blocks().iter().any(|&block| code.body(block).any(is_call));
         match (self, is_crowded) {
             (Self::X86, true) => 3,
             (Self::X86, false) | (_, true) => 8,
@@ -70,9 +77,15 @@ impl Target {
     /// What the loop's linear code costs as it stands.
     pub(super) fn present(self, subject: Subject, linear: &LinearCode, spare: u32) -> Cost {
         let code = subject.code;
-        let operands = linear.insts.iter().filter(|(inst, _)| code.op(*inst) != Op::Phi).flat_map(|&(inst, _)| code.operands(inst));
-        let invariants: fxhash::FxHashSet<_> = operands.filter(|&&operand| operand.as_int().is_none() && !linear.within.defines(code, operand)).collect();
-        let instructions: Cost = linear.insts.iter().map(|&(inst, is_hot)| weighted(self.instruction(subject, inst), is_hot)).sum();
+        let operands = linear
+            .insts
+            .iter()
+            .filter(|(inst, _)| code.op(*inst) != Op::Phi)
+            .flat_map(|&(inst, _)| code.operands(inst));
+        let invariants: fxhash::FxHashSet<_> =
+            operands.filter(|&&operand| operand.as_int().is_none() && !linear.within.defines(code, operand)).collect();
+        let instructions: Cost =
+            linear.insts.iter().map(|&(inst, is_hot)| weighted(self.instruction(subject, inst), is_hot)).sum();
         instructions + registers((linear.phis.len() + invariants.len()) as u32, spare)
     }
 
@@ -80,12 +93,24 @@ impl Target {
         match (code.op(inst), code.operands(inst)) {
             (Op::Phi | Op::Cast(CastOp::Trunc | CastOp::BitCast), _) => 0,
             (Op::Gep(source), [base, indices @ ..]) => {
-                let Some(GepOffsets { constant, scaled }) = GepOffsets::new(&context.layout, source, indices) else { return INSTRUCTION };
-                let folds = |slot| matches!((code.op(code.user(slot)), code.operand_index(slot)), (Op::Load(_) | Op::Gep(_), 0) | (Op::Store(_), 1));
-                let parts: Cost = scaled.iter().map(|&(_, scale)| self.address(Some(scale), constant, scale as u64)).sum();
+                let Some(GepOffsets { constant, scaled }) = GepOffsets::new(&context.layout, source, indices) else {
+                    return INSTRUCTION;
+                };
+                let folds = |slot| {
+                    matches!(
+                        (code.op(code.user(slot)), code.operand_index(slot)),
+                        (Op::Load(_) | Op::Gep(_), 0) | (Op::Store(_), 1)
+                    )
+                };
+                let parts: Cost =
+                    scaled.iter().map(|&(_, scale)| self.address(Some(scale), constant, scale as u64)).sum();
                 // An address has room for one index, and a global's own address takes an instruction.
-                let is_full = base.as_const().is_some() || base.as_inst().is_some_and(|base| matches!(code.op(base), Op::Gep(_)) && code.block_of(base) == code.block_of(inst));
-                let additions = scaled.len().saturating_sub(usize::from(!is_full)) + usize::from(!code.uses(inst).all(folds));
+                let is_full = base.as_const().is_some()
+                    || base.as_inst().is_some_and(|base| {
+                        matches!(code.op(base), Op::Gep(_)) && code.block_of(base) == code.block_of(inst)
+                    });
+                let additions =
+                    scaled.len().saturating_sub(usize::from(!is_full)) + usize::from(!code.uses(inst).all(folds));
                 parts + INSTRUCTION * additions as Cost
             }
             _ => INSTRUCTION,

@@ -10,7 +10,10 @@ use smallvec::SmallVec;
 pub(super) enum Place {
     BeforeLoop,
     /// Before this instruction, with the location of that one.
-    InLoop { before: Inst, origin: Inst },
+    InLoop {
+        before: Inst,
+        origin: Inst,
+    },
 }
 
 pub(super) struct Expander<'a> {
@@ -31,7 +34,8 @@ impl<'a> Expander<'a> {
         }
         *self.hoisted.entry((op, ty, operands.into())).or_insert_with(|| {
             let outer_loops = std::iter::successors(self.within.parent(), |outer| outer.parent());
-            let indifferent = outer_loops.take_while(|outer| !operands.iter().any(|&operand| outer.defines(editor, operand)));
+            let indifferent =
+                outer_loops.take_while(|outer| !operands.iter().any(|&operand| outer.defines(editor, operand)));
             let block = indifferent.map_while(|outer| outer.preheader(editor)).last().unwrap_or(self.preheader);
             editor.insert(Position::End(block), new).into()
         })
@@ -44,7 +48,13 @@ impl<'a> Expander<'a> {
             (_, Some(0)) => base,
             (Some(0), _) => offset,
             (Some(left), Some(right)) => Const::int(ty, left.wrapping_add(right)).into(),
-            _ => self.emit(editor, place, if ty.is_pointer() { Op::Gep(Type::I8) } else { Op::Binary(BinaryOp::Add) }, ty, &[base, offset]),
+            _ => self.emit(
+                editor,
+                place,
+                if ty.is_pointer() { Op::Gep(Type::I8) } else { Op::Binary(BinaryOp::Add) },
+                ty,
+                &[base, offset],
+            ),
         }
     }
 
@@ -54,12 +64,25 @@ impl<'a> Expander<'a> {
             (_, Some(1)) => value,
             (Some(1), _) => by,
             (Some(left), Some(right)) => Const::int(ty, left.wrapping_mul(right)).into(),
-            (_, Some(by @ 2..)) if by.count_ones() == 1 => self.emit(editor, place, Op::Binary(BinaryOp::Shl), ty, &[value, Const::int(ty, by.ilog2().into()).into()]),
+            (_, Some(by @ 2..)) if by.count_ones() == 1 => self.emit(
+                editor,
+                place,
+                Op::Binary(BinaryOp::Shl),
+                ty,
+                &[value, Const::int(ty, by.ilog2().into()).into()],
+            ),
             _ => self.emit(editor, place, Op::Binary(BinaryOp::Mul), ty, &[value, by]),
         }
     }
 
-    pub(super) fn resize(&mut self, editor: &mut Editor, place: Place, value: Value, width: u32, extension: Extension) -> Value {
+    pub(super) fn resize(
+        &mut self,
+        editor: &mut Editor,
+        place: Place,
+        value: Value,
+        width: u32,
+        extension: Extension,
+    ) -> Value {
         let cast = match editor.type_of(value).int_width() {
             Some(own) if own > width => CastOp::Trunc,
             Some(own) if own < width && extension == Extension::Sign => CastOp::SExt,
@@ -67,7 +90,11 @@ impl<'a> Expander<'a> {
             _ => return value,
         };
         match value.as_int() {
-            Some(int) => Const::int(Type::int(width), if cast == CastOp::ZExt { int.unsigned() as i64 } else { int.signed() as i64 }).into(),
+            Some(int) => Const::int(
+                Type::int(width),
+                if cast == CastOp::ZExt { int.unsigned() as i64 } else { int.signed() as i64 },
+            )
+            .into(),
             None => self.emit(editor, place, Op::Cast(cast), Type::int(width), &[value]),
         }
     }
@@ -79,7 +106,11 @@ impl<'a> Expander<'a> {
             ValueKind::Inst(inst) => matches!(editor.op(inst), Op::Alloca(..) | Op::Freeze),
             _ => true,
         };
-        if is_defined { value } else { self.emit(editor, Place::BeforeLoop, Op::Freeze, editor.type_of(value), &[value]) }
+        if is_defined {
+            value
+        } else {
+            self.emit(editor, Place::BeforeLoop, Op::Freeze, editor.type_of(value), &[value])
+        }
     }
 
     /// A pointer if the polynomial is one plus an offset, and otherwise an integer.
@@ -90,7 +121,8 @@ impl<'a> Expander<'a> {
             _ => None,
         };
         let base = sole(polynomial.terms().iter().filter_map(as_pointer)).filter(|&(_, coefficient)| coefficient == 1);
-        let offsets: Vec<&Term> = polynomial.terms().iter().filter(|term| base.is_none() || as_pointer(term).is_none()).collect();
+        let offsets: Vec<&Term> =
+            polynomial.terms().iter().filter(|term| base.is_none() || as_pointer(term).is_none()).collect();
         let mut sum = base.map_or(Const::int(ty, 0).into(), |(base, _)| base);
         for term in offsets {
             let product = self.term(editor, term, ty);
@@ -104,7 +136,9 @@ impl<'a> Expander<'a> {
         let mut product = Const::int(ty, term.coefficient).into();
         for &factor in &term.factors {
             let value = match factor {
-                Atom::Value(value, _) if editor.type_of(value).is_pointer() => self.emit(editor, Place::BeforeLoop, Op::Cast(CastOp::PtrToInt), ty, &[value]),
+                Atom::Value(value, _) if editor.type_of(value).is_pointer() => {
+                    self.emit(editor, Place::BeforeLoop, Op::Cast(CastOp::PtrToInt), ty, &[value])
+                }
                 Atom::Value(value, extension) => self.resize(editor, Place::BeforeLoop, value, width, extension),
                 Atom::Iteration(header) => {
                     // In the first iteration, a stride that is poison has not yet been added to anything.
@@ -120,13 +154,17 @@ impl<'a> Expander<'a> {
     /// A phi that counts an outer loop's iterations. That loop's own turn comes later, and may find it a better form.
     fn counter(&mut self, editor: &mut Editor, header: Block, ty: Type) -> Inst {
         let outer = self.within.info().loop_with_header(header).expect("an iteration is that of a loop");
-        let (preheader, latch) = outer.preheader(editor).zip(outer.latch(editor)).expect("uses are of loops in simple form");
+        let (preheader, latch) =
+            outer.preheader(editor).zip(outer.latch(editor)).expect("uses are of loops in simple form");
         let (zero, one) = (Const::int(ty, 0).into(), Const::int(ty, 1).into());
         let is_increment = |next: Inst, phi: Inst| {
-            editor.op(next) == Op::Binary(BinaryOp::Add) && editor.flags(next).is_empty() && editor.operands(next) == [phi.into(), one]
+            editor.op(next) == Op::Binary(BinaryOp::Add)
+                && editor.flags(next).is_empty()
+                && editor.operands(next) == [phi.into(), one]
         };
         let counts = |&phi: &Inst| {
-            editor.incoming_from(phi, preheader) == Some(zero) && editor.incoming_from(phi, latch).and_then(Value::as_inst).is_some_and(|next| is_increment(next, phi))
+            editor.incoming_from(phi, preheader) == Some(zero)
+                && editor.incoming_from(phi, latch).and_then(Value::as_inst).is_some_and(|next| is_increment(next, phi))
         };
         let existing = editor.phis(header).find(counts);
         existing.unwrap_or_else(|| insert_variable(editor, outer, zero, one, editor.terminator(latch)).0)
@@ -134,12 +172,25 @@ impl<'a> Expander<'a> {
 }
 
 /// Adds an induction variable that is stepped just before `before`, in the latch. Returns the phi and the step.
-pub(super) fn insert_variable(editor: &mut Editor, within: Loop, start: Value, stride: Value, before: Inst) -> (Inst, Inst) {
+pub(super) fn insert_variable(
+    editor: &mut Editor,
+    within: Loop,
+    start: Value,
+    stride: Value,
+    before: Inst,
+) -> (Inst, Inst) {
     let ty = editor.type_of(start);
     let phi = editor.insert_phi(within.header(), ty, b"lsr.iv", &[]);
-    let step = NewInst::new(if ty.is_pointer() { Op::Gep(Type::I8) } else { Op::Binary(BinaryOp::Add) }, ty, &[phi.into(), stride]);
+    let step = NewInst::new(
+        if ty.is_pointer() { Op::Gep(Type::I8) } else { Op::Binary(BinaryOp::Add) },
+        ty,
+        &[phi.into(), stride],
+    );
     let next = editor.insert(Position::Before(before), step.named("lsr.iv.next").standing_for(&[before]));
-    let mut entries: Vec<(Value, Block)> = editor.predecessors(within.header()).map(|from| (if within.contains(from) { next.into() } else { start }, from)).collect();
+    let mut entries: Vec<(Value, Block)> = editor
+        .predecessors(within.header())
+        .map(|from| (if within.contains(from) { next.into() } else { start }, from))
+        .collect();
     entries.sort_by_key(|entry| within.contains(entry.1));
     editor.set_incoming(phi, &entries);
     (phi, next)

@@ -21,11 +21,17 @@ use mini_pm::{Pass, PassContext, Preserved, Run};
 use self::cost::Target;
 use self::uses::LinearCode;
 
-mini_pm::register!(Pass::new("loop-reduce", "chooses cheap induction variables, and rebuilds debug values from them", Run::Loop(loop_reduce)));
+mini_pm::register!(Pass::new(
+    "loop-reduce",
+    "chooses cheap induction variables, and rebuilds debug values from them",
+    Run::Loop(loop_reduce)
+));
 
 fn loop_reduce(editor: &mut Editor, current: Loop, context: &mut PassContext) -> Preserved {
     let (evolution, dominators) = (context.get::<ScalarEvolution>(editor), context.get::<DomTree>(editor));
-    let Some(linear) = LinearCode::find(Subject::new(editor), current, &evolution, &dominators) else { return Preserved::unchanged() };
+    let Some(linear) = LinearCode::find(Subject::new(editor), current, &evolution, &dominators) else {
+        return Preserved::unchanged();
+    };
     let target = Target::of(editor.context());
     let Some(solution) = choose::cheapest(Subject::new(editor), &linear, target) else { return Preserved::unchanged() };
     rewrite::apply(editor, &linear, &solution);

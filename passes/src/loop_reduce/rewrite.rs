@@ -20,14 +20,19 @@ pub(super) fn apply(editor: &mut Editor, linear: &LinearCode, solution: &Solutio
     let mut expander = Expander::new(linear.within, linear.preheader);
     // The variables are stepped last, so that only the exit test sees their next values.
     let mut end_of_latch = editor.terminator(linear.latch);
-    if let Some(compare) = linear.uses.iter().find_map(|used| if let Need::ExitTest(slot, _) = used.need { Some(editor.user(slot)) } else { None }) {
+    if let Some(compare) = linear
+        .uses
+        .iter()
+        .find_map(|used| if let Need::ExitTest(slot, _) = used.need { Some(editor.user(slot)) } else { None })
+    {
         editor.move_to(compare, Position::Before(end_of_latch));
         end_of_latch = compare;
     }
     let insert = |(place, variable): (usize, &'_ Variable)| {
         let mut start = expander.expand(editor, &variable.recurrence.start);
         // To branch on poison is undefined, and the old loop may never have looked at this value.
-        if solution.formulas.iter().any(|formula| matches!(*formula, (chosen, Formula::FinalValue) if chosen == place)) {
+        if solution.formulas.iter().any(|formula| matches!(*formula, (chosen, Formula::FinalValue) if chosen == place))
+        {
             start = expander.frozen(editor, start);
         }
         let stride = expander.expand(editor, &variable.recurrence.stride);
@@ -41,7 +46,9 @@ pub(super) fn apply(editor: &mut Editor, linear: &LinearCode, solution: &Solutio
         let mut rewriter = Rewriter { editor, expander: &mut expander, induction: &inductions[*place] };
         match (formula, &used.need) {
             (Formula::Linear { scale, rest }, _) => rewriter.recompute(linear, used, scale, rest),
-            (Formula::FinalValue, Need::ExitTest(_, Some(count))) => maybe_dead.push(rewriter.test_final_value(linear, end_of_latch, count)),
+            (Formula::FinalValue, Need::ExitTest(_, Some(count))) => {
+                maybe_dead.push(rewriter.test_final_value(linear, end_of_latch, count))
+            }
             (Formula::FinalValue, _) => unreachable!("only a counted exit test has a final value"),
         }
     }
@@ -66,7 +73,10 @@ impl Rewriter<'_, '_, '_> {
             Need::Exit(phi) => (first_of(used.block), editor.incoming_from(phi, linear.latch).is_some()),
         };
         let (variable, rest) = match is_after_step {
-            true => (self.induction.next, rest.minus(&scale.times(&self.induction.variable.recurrence.stride.truncated(editor, rest.width())))),
+            true => (
+                self.induction.next,
+                rest.minus(&scale.times(&self.induction.variable.recurrence.stride.truncated(editor, rest.width()))),
+            ),
             false => (self.induction.phi, rest.clone()),
         };
         let origin = if let Need::Value(_) = used.need { used.value } else { before };
@@ -74,7 +84,9 @@ impl Rewriter<'_, '_, '_> {
 
         let editor = &mut *self.editor;
         match used.need {
-            Need::Address(access) => editor.redirect_use(editor.operand_use(access, editor.operands(access).len() - 1), value),
+            Need::Address(access) => {
+                editor.redirect_use(editor.operand_use(access, editor.operands(access).len() - 1), value)
+            }
             Need::Value(ref slots) => slots.iter().for_each(|&slot| editor.redirect_use(slot, value)),
             Need::ExitTest(slot, _) => editor.redirect_use(slot, value),
             Need::Exit(phi) => {
@@ -88,10 +100,15 @@ impl Rewriter<'_, '_, '_> {
     /// The constant is added last, where the back end can fold it into an address.
     fn evaluate(&mut self, place: Place, variable: Value, scale: &Polynomial, rest: &Polynomial) -> Value {
         let Self { editor, expander, .. } = self;
-        let (scale_value, invariant) = (expander.expand(editor, scale), expander.expand(editor, &rest.with_constant(0)));
-        let (variable, scale_value) = (expander.resize(editor, place, variable, rest.width(), Extension::None), expander.frozen(editor, scale_value));
+        let (scale_value, invariant) =
+            (expander.expand(editor, scale), expander.expand(editor, &rest.with_constant(0)));
+        let (variable, scale_value) = (
+            expander.resize(editor, place, variable, rest.width(), Extension::None),
+            expander.frozen(editor, scale_value),
+        );
         let scaled = expander.multiply(editor, place, variable, scale_value);
-        let (base, offset) = if editor.type_of(invariant).is_pointer() { (invariant, scaled) } else { (scaled, invariant) };
+        let (base, offset) =
+            if editor.type_of(invariant).is_pointer() { (invariant, scaled) } else { (scaled, invariant) };
         let sum = expander.add(editor, place, base, offset);
         expander.add(editor, place, sum, Const::int(Type::int(rest.width()), rest.constant()).into())
     }
@@ -105,11 +122,15 @@ impl Rewriter<'_, '_, '_> {
             let mut backedges = expander.expand(editor, &count.backedges);
             if count.may_be_negative {
                 let zero = Const::int(count_type, 0).into();
-                let is_positive = expander.emit(editor, before_loop, Op::ICmp(IntPredicate::Sgt), Type::I1, &[backedges, zero]);
+                let is_positive =
+                    expander.emit(editor, before_loop, Op::ICmp(IntPredicate::Sgt), Type::I1, &[backedges, zero]);
                 backedges = expander.emit(editor, before_loop, Op::Select, count_type, &[is_positive, backedges, zero]);
             }
             let backedges = expander.resize(editor, before_loop, backedges, stride.width(), Extension::Zero);
-            let (trips, stride) = (expander.add(editor, before_loop, backedges, Const::int(ty, 1).into()), expander.expand(editor, stride));
+            let (trips, stride) = (
+                expander.add(editor, before_loop, backedges, Const::int(ty, 1).into()),
+                expander.expand(editor, stride),
+            );
             expander.multiply(editor, before_loop, trips, stride)
         } else {
             let distance = count.backedges.truncated(editor, stride.width()).offset(1).times(stride);
@@ -119,7 +140,8 @@ impl Rewriter<'_, '_, '_> {
 
         let continues_if_true = editor.successors(linear.latch).next() == Some(linear.within.header());
         let op = Op::ICmp(if continues_if_true { IntPredicate::Ne } else { IntPredicate::Eq });
-        let test = NewInst::new(op, Type::I1, &[induction.next.into(), last]).named("exitcond").standing_for(&[compare]);
+        let test =
+            NewInst::new(op, Type::I1, &[induction.next.into(), last]).named("exitcond").standing_for(&[compare]);
         let test = editor.insert(Position::Before(compare), test);
         editor.replace_uses(compare, test);
         compare
@@ -131,7 +153,8 @@ fn erase_old_code(editor: &mut Editor, linear: &LinearCode, inductions: &[Induct
     for &(phi, ..) in &linear.phis {
         let start = editor.incoming_from(phi, linear.preheader).expect("a phi has an entry for each predecessor");
         // Two different values, so that the editor does not take the phi for its start.
-        editor.set_incoming(phi, &[(start, linear.preheader), (Const::poison(editor.type_of(phi)).into(), linear.latch)]);
+        editor
+            .set_incoming(phi, &[(start, linear.preheader), (Const::poison(editor.type_of(phi)).into(), linear.latch)]);
     }
     let phis: Vec<Inst> = linear.phis.iter().map(|phi| phi.0).collect();
     let others = linear.insts.iter().map(|inst| inst.0).filter(|&inst| editor.op(inst) != Op::Phi);

@@ -19,10 +19,14 @@ const ITERATION_BITS: u32 = 48;
 pub(super) fn rebuild_records(view: &mut DebugView, linear: &LinearCode, inductions: &[Induction]) {
     for (phi, recurrence, _) in &linear.phis {
         let records = view.info().records_naming((*phi).into());
-        let Some(start) = view.code.incoming_from(*phi, linear.preheader).filter(|_| !records.is_empty()) else { continue };
+        let Some(start) = view.code.incoming_from(*phi, linear.preheader).filter(|_| !records.is_empty()) else {
+            continue;
+        };
         let old = Old { view, recurrence, start };
         let direct = inductions.iter().filter_map(|induction| old.directly(induction));
-        let recipe = direct.chain(inductions.iter().filter_map(|induction| old.by_iteration(induction))).min_by_key(Recipe::operand_count);
+        let recipe = direct
+            .chain(inductions.iter().filter_map(|induction| old.by_iteration(induction)))
+            .min_by_key(Recipe::operand_count);
         records.into_iter().for_each(|id| view.substitute(id, (*phi).into(), recipe.as_ref()));
     }
 }
@@ -37,11 +41,13 @@ impl Old<'_, '_> {
     fn recipe_from(&self, induction: &Induction) -> Option<Recipe> {
         let mut recipe = Recipe::new(&self.view.context.layout);
         recipe.value(induction.phi.into());
-        (induction.variable.recurrence.start.width().max(self.recurrence.start.width()) <= recipe.stack_width()).then_some(recipe)
+        (induction.variable.recurrence.start.width().max(self.recurrence.start.width()) <= recipe.stack_width())
+            .then_some(recipe)
     }
 
     fn directly(&self, induction: &Induction) -> Option<Recipe> {
-        let (scale, rest) = express(self.view.code, self.recurrence, self.view.code.type_of(self.start), induction.variable)?;
+        let (scale, rest) =
+            express(self.view.code, self.recurrence, self.view.code.type_of(self.start), induction.variable)?;
         let mut recipe = self.recipe_from(induction)?;
         self.combine(&mut recipe, MUL, &scale)?;
         self.combine(&mut recipe, PLUS, &rest)?;

@@ -39,7 +39,12 @@ pub(super) struct LinearCode<'a> {
 }
 
 impl<'a> LinearCode<'a> {
-    pub(super) fn find(subject: Subject, within: Loop<'a>, evolution: &ScalarEvolution, dominators: &DomTree) -> Option<Self> {
+    pub(super) fn find(
+        subject: Subject,
+        within: Loop<'a>,
+        evolution: &ScalarEvolution,
+        dominators: &DomTree,
+    ) -> Option<Self> {
         let code = subject.code;
         let (preheader, latch) = (within.preheader(code)?, within.latch(code).filter(|&latch| code.has_room(latch))?);
         let is_computable = |atom: Atom| match atom {
@@ -51,41 +56,73 @@ impl<'a> LinearCode<'a> {
         let recurrence = |inst: Inst, extension: Extension| {
             let can_be_linear = matches!(code.op(inst), Op::Phi | Op::Binary(_) | Op::Cast(_) | Op::Gep(_));
             let found = can_be_linear.then(|| evolution.recurrence(subject, inst.into(), extension, within))??;
-            let is_usable = found.is_moving() && found.start.width().is_multiple_of(8) && found.start.atoms().chain(found.stride.atoms()).all(is_computable);
+            let is_usable = found.is_moving()
+                && found.start.width().is_multiple_of(8)
+                && found.start.atoms().chain(found.stride.atoms()).all(is_computable);
             is_usable.then_some(found)
         };
         let widened = |phi: Inst| {
             let width = subject.context.layout.index_width(Type::PTR);
             code.type_of(phi).int_width().filter(|&own| own < width)?;
-            let Recurrence { start, stride } = recurrence(phi, Extension::Sign).or_else(|| recurrence(phi, Extension::Zero))?;
-            Some(Recurrence { start: start.truncated(code, width.min(64)), stride: stride.truncated(code, width.min(64)) })
+            let Recurrence { start, stride } =
+                recurrence(phi, Extension::Sign).or_else(|| recurrence(phi, Extension::Zero))?;
+            Some(Recurrence {
+                start: start.truncated(code, width.min(64)),
+                stride: stride.truncated(code, width.min(64)),
+            })
         };
-        let phis: Vec<_> = code.phis(within.header()).filter_map(|phi| Some((phi, recurrence(phi, Extension::None)?, widened(phi)))).collect();
+        let phis: Vec<_> = code
+            .phis(within.header())
+            .filter_map(|phi| Some((phi, recurrence(phi, Extension::None)?, widened(phi))))
+            .collect();
         (!phis.is_empty()).then_some(())?;
 
         let own_insts = || within.own_blocks().flat_map(|block| code.insts(block));
-        let linear: FxHashMap<Inst, Recurrence> = own_insts().filter_map(|inst| Some((inst, recurrence(inst, Extension::None)?))).collect();
+        let linear: FxHashMap<Inst, Recurrence> =
+            own_insts().filter_map(|inst| Some((inst, recurrence(inst, Extension::None)?))).collect();
         let is_hot = |block: Block| dominators.dominates(block, latch);
-        let insts: Vec<(Inst, bool)> = own_insts().filter(|inst| linear.contains_key(inst)).map(|inst| (inst, is_hot(code.block_of(inst)))).collect();
+        let insts: Vec<(Inst, bool)> = own_insts()
+            .filter(|inst| linear.contains_key(inst))
+            .map(|inst| (inst, is_hot(code.block_of(inst))))
+            .collect();
 
-        let is_own_test = |compare: Inst| code.block_of(compare) == latch && code.users(compare).eq([code.terminator(latch)]);
-        let test = evolution.exit_tests(subject, within).next().filter(|test| test.block == latch && is_own_test(test.compare));
+        let is_own_test =
+            |compare: Inst| code.block_of(compare) == latch && code.users(compare).eq([code.terminator(latch)]);
+        let test = evolution
+            .exit_tests(subject, within)
+            .next()
+            .filter(|test| test.block == latch && is_own_test(test.compare));
         let mut uses = Vec::new();
         for &(value, _) in &insts {
             let mut add = |need: Need, block: Block| {
-                uses.push(LinearUse { value, ty: code.type_of(value), recurrence: linear[&value].clone(), need, block, is_hot: is_hot(block) });
+                uses.push(LinearUse {
+                    value,
+                    ty: code.type_of(value),
+                    recurrence: linear[&value].clone(),
+                    need,
+                    block,
+                    is_hot: is_hot(block),
+                });
             };
             let mut in_register = Vec::new();
             for slot in code.uses(value).filter(|&slot| !linear.contains_key(&code.user(slot))) {
                 let (user, index) = (code.user(slot), code.operand_index(slot));
                 let block = code.block_of(user);
                 match (code.op(user), index, &test) {
-                    (Op::Load(_), 0, _) | (Op::Store(_), 1, _) if within.info().loop_of(block) == Some(within) => add(Need::Address(user), block),
+                    (Op::Load(_), 0, _) | (Op::Store(_), 1, _) if within.info().loop_of(block) == Some(within) => {
+                        add(Need::Address(user), block)
+                    }
                     (_, _, Some(test)) if test.compare == user && test.counter == Value::from(value) => {
-                        let count = evolution.trip_count(subject, within, test).filter(|count| count.backedges.atoms().all(is_computable));
+                        let count = evolution
+                            .trip_count(subject, within, test)
+                            .filter(|count| count.backedges.atoms().all(is_computable));
                         add(Need::ExitTest(slot, count), latch);
                     }
-                    (Op::Phi, ..) if !within.contains(block) && code.incoming(user).len() == 1 && code.has_room(block) => add(Need::Exit(user), block),
+                    (Op::Phi, ..)
+                        if !within.contains(block) && code.incoming(user).len() == 1 && code.has_room(block) =>
+                    {
+                        add(Need::Exit(user), block)
+                    }
                     _ => in_register.push(slot),
                 }
             }
@@ -93,6 +130,13 @@ impl<'a> LinearCode<'a> {
                 add(Need::Value(in_register), code.block_of(value));
             }
         }
-        (!uses.is_empty() && code.has_room(within.header())).then_some(Self { within, preheader, latch, insts, phis, uses })
+        (!uses.is_empty() && code.has_room(within.header())).then_some(Self {
+            within,
+            preheader,
+            latch,
+            insts,
+            phis,
+            uses,
+        })
     }
 }

@@ -47,7 +47,11 @@ impl Analysis for PostDomTree {
     fn describe(&self, subject: Subject) -> String {
         let labels = Labels::new(subject.code);
         let parent = |block: Block| self.parent(block).map_or("the exit".into(), |parent| labels.block(parent));
-        subject.code.blocks().map(|block| format!("{}: post-dominated by {}\n", labels.block(block), parent(block))).collect()
+        subject
+            .code
+            .blocks()
+            .map(|block| format!("{}: post-dominated by {}\n", labels.block(block), parent(block)))
+            .collect()
     }
 }
 

@@ -152,7 +152,12 @@ impl Analysis for LoopInfo {
                 labels.block(block) + &roles.iter().filter(|role| role.0).map(|role| role.1).collect::<String>()
             };
             let blocks: Vec<String> = current.blocks().iter().map(role).collect();
-            format!("{}Loop at depth {} containing: {}\n", "    ".repeat(current.depth() as usize - 1), current.depth(), blocks.join(","))
+            format!(
+                "{}Loop at depth {} containing: {}\n",
+                "    ".repeat(current.depth() as usize - 1),
+                current.depth(),
+                blocks.join(",")
+            )
         };
         let mut loops: Vec<Loop> = self.loops().collect();
         loops.sort_by_key(|current| current.data().blocks.start);
@@ -215,7 +220,8 @@ impl<'a> Loop<'a> {
     /// The only block outside that leads to the header, if it leads nowhere else.
     pub fn preheader(self, code: &Code) -> Option<Block> {
         let entering = sole(code.predecessors(self.header()).filter(|&block| !self.contains(block)))?;
-        (code.op(code.terminator(entering)) == mini_ir::Op::Br && code.successors(entering).count() == 1).then_some(entering)
+        (code.op(code.terminator(entering)) == mini_ir::Op::Br && code.successors(entering).count() == 1)
+            .then_some(entering)
     }
 
     /// The only block inside that leads to the header.
@@ -225,7 +231,9 @@ impl<'a> Loop<'a> {
 
     /// Each edge that leaves the loop.
     pub fn exit_edges(self, code: &'a Code) -> impl Iterator<Item = (Block, Block)> + 'a {
-        self.blocks().iter().flat_map(move |&from| code.successors(from).filter(move |&to| !self.contains(to)).map(move |to| (from, to)))
+        self.blocks().iter().flat_map(move |&from| {
+            code.successors(from).filter(move |&to| !self.contains(to)).map(move |to| (from, to))
+        })
     }
 
     /// The blocks outside that the loop leads to, each once.

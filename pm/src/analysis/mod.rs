@@ -84,7 +84,9 @@ inventory::collect!(AnalysisInfo);
 
 impl AnalysisInfo {
     pub const fn of<A: Analysis>() -> Self {
-        let compute = |subject: Subject, analyses: &mut Analyses| -> Arc<dyn AnyAnalysis> { Arc::new(A::compute(subject, analyses)) };
+        let compute = |subject: Subject, analyses: &mut Analyses| -> Arc<dyn AnyAnalysis> {
+            Arc::new(A::compute(subject, analyses))
+        };
         Self { name: A::NAME, description: A::DESCRIPTION, follows_cfg: A::FOLLOWS_CFG, holds: A::HOLDS, compute }
     }
 

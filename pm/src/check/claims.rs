@@ -15,15 +15,25 @@ fn problem(complaint: &str, diff: Option<String>) -> Result<(), Problem> {
 }
 
 /// Checks the claims that hold whether or not any analysis is cached: "no change" and "the same graph".
-pub(crate) fn claim(context: &Context, before: &Function, after: &Function, preserved: &Preserved, edits: Edits) -> Result<(), Problem> {
+pub(crate) fn claim(
+    context: &Context,
+    before: &Function,
+    after: &Function,
+    preserved: &Preserved,
+    edits: Edits,
+) -> Result<(), Problem> {
     const LABELS: [&str; 2] = ["before", "after"];
     if let Some(diff) = preserved.is_unchanged().then(|| diff::code(LABELS, context, before, after)).flatten() {
         return problem(NO_CHANGE, Some(diff));
     }
     let (old, new) = (before.code(), after.code());
-    let is_same_graph = || old.blocks().eq(new.blocks()) && old.blocks().all(|block| old.successors(block).eq(new.successors(block)));
+    let is_same_graph =
+        || old.blocks().eq(new.blocks()) && old.blocks().all(|block| old.successors(block).eq(new.successors(block)));
     if edits.cfg && preserved.keeps_cfg() && !is_same_graph() {
-        return problem("the pass claims to preserve the CFG, but it changed blocks or edges", diff::texts(LABELS, &edges(old), &edges(new)));
+        return problem(
+            "the pass claims to preserve the CFG, but it changed blocks or edges",
+            diff::texts(LABELS, &edges(old), &edges(new)),
+        );
     }
     Ok(())
 }
@@ -38,7 +48,11 @@ fn edges(code: &Code) -> String {
 }
 
 /// Compares each cached analysis that `is_suspect` with a fresh one.
-pub(crate) fn cached_analyses(subject: Subject, cached: &Analyses, is_suspect: impl Fn(&AnalysisInfo) -> bool) -> Result<(), Problem> {
+pub(crate) fn cached_analyses(
+    subject: Subject,
+    cached: &Analyses,
+    is_suspect: impl Fn(&AnalysisInfo) -> bool,
+) -> Result<(), Problem> {
     let mut fresh = Analyses::default();
     for (info, kept) in cached.entries().filter(|(info, _)| is_suspect(info)) {
         let recomputed = fresh.get_dynamic(info, subject);

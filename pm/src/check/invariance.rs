@@ -9,7 +9,13 @@ use crate::preserved::Preserved;
 pub(super) const CODE_DIFFERS: &str = "the code differs with and without debug info";
 
 /// Diffs what two closures say about the one without debug info and the one with it.
-fn compare<T>(function: &Function, of_function: T, of_twin: T, complaint: &str, diff: impl Fn([&str; 2], T, T) -> Option<String>) -> Result<(), Problem> {
+fn compare<T>(
+    function: &Function,
+    of_function: T,
+    of_twin: T,
+    complaint: &str,
+    diff: impl Fn([&str; 2], T, T) -> Option<String>,
+) -> Result<(), Problem> {
     let found = if function.debug().is_empty() {
         diff(["without debug info", "with synthetic debug info"], of_function, of_twin)
     } else {
@@ -19,10 +25,16 @@ fn compare<T>(function: &Function, of_function: T, of_twin: T, complaint: &str, 
 }
 
 pub(crate) fn same_code_as_twin(context: &Context, function: &Function, twin: &Function) -> Result<(), Problem> {
-    compare(function, function, twin, CODE_DIFFERS, |labels, plain, with_debug_info| diff::code(labels, context, plain, with_debug_info))
+    compare(function, function, twin, CODE_DIFFERS, |labels, plain, with_debug_info| {
+        diff::code(labels, context, plain, with_debug_info)
+    })
 }
 
-pub(crate) fn same_analyses_as_twin(function: &Function, own: (&Preserved, &Analyses), twin: (&Preserved, &Analyses)) -> Result<(), Problem> {
+pub(crate) fn same_analyses_as_twin(
+    function: &Function,
+    own: (&Preserved, &Analyses),
+    twin: (&Preserved, &Analyses),
+) -> Result<(), Problem> {
     if own.0 == twin.0 && own.1.names().eq(twin.1.names()) {
         return Ok(());
     }
@@ -34,7 +46,11 @@ pub(crate) fn same_analyses_as_twin(function: &Function, own: (&Preserved, &Anal
         };
         analyses.names().fold(claim.to_owned(), |text, name| format!("{text}keeps {name}\n"))
     };
-    compare(function, own, twin, "the analyses kept differ with and without debug info", |labels, plain, with_debug_info| {
-        diff::texts(labels, &describe(plain), &describe(with_debug_info))
-    })
+    compare(
+        function,
+        own,
+        twin,
+        "the analyses kept differ with and without debug info",
+        |labels, plain, with_debug_info| diff::texts(labels, &describe(plain), &describe(with_debug_info)),
+    )
 }

@@ -47,7 +47,12 @@ impl FromStr for Checks {
                 DEBUG_INVARIANCE => checks.debug_invariance = true,
                 "all" => checks = Self::default(),
                 "none" => {}
-                _ => return Err(format!("unknown check '{name}'{}", suggestion(name, [IR, ANALYSES, DEBUG_INVARIANCE, "all", "none"]))),
+                _ => {
+                    return Err(format!(
+                        "unknown check '{name}'{}",
+                        suggestion(name, [IR, ANALYSES, DEBUG_INVARIANCE, "all", "none"])
+                    ));
+                }
             }
         }
         Ok(checks)
@@ -68,11 +73,20 @@ pub(crate) fn function(context: &Context, function: &Function, dominators: &DomT
 }
 
 /// Checks all of a module but the bodies. `unchanged` is the module before a pass that claims to have left it so.
-pub(crate) fn module_outline(checks: Checks, module: &Module, unchanged: Option<&Module>, twin: Option<&Module>) -> Result<(), Problem> {
+pub(crate) fn module_outline(
+    checks: Checks,
+    module: &Module,
+    unchanged: Option<&Module>,
+    twin: Option<&Module>,
+) -> Result<(), Problem> {
     if checks.ir {
-        mini_ir::verify_context(&module.context).map_err(|violation| Problem { check: IR, detail: violation.message })?;
+        mini_ir::verify_context(&module.context)
+            .map_err(|violation| Problem { check: IR, detail: violation.message })?;
     }
-    let comparisons = [(ANALYSES, unchanged, claims::NO_CHANGE, ["before", "after"]), (DEBUG_INVARIANCE, twin, invariance::CODE_DIFFERS, ["twin", "module"])];
+    let comparisons = [
+        (ANALYSES, unchanged, claims::NO_CHANGE, ["before", "after"]),
+        (DEBUG_INVARIANCE, twin, invariance::CODE_DIFFERS, ["twin", "module"]),
+    ];
     for (check, other, complaint, labels) in comparisons {
         if let Some(diff) = other.and_then(|other| diff::texts(labels, &other.outline_text(), &module.outline_text())) {
             return Err(Problem { check, detail: format!("{complaint}\n{diff}") });

@@ -88,7 +88,12 @@ impl Pipeline {
         Ok(())
     }
 
-    fn add_adaptor(&mut self, element: &Element, children: &[Element], within: (Level, &str)) -> Result<(), PipelineError> {
+    fn add_adaptor(
+        &mut self,
+        element: &Element,
+        children: &[Element],
+        within: (Level, &str),
+    ) -> Result<(), PipelineError> {
         let level = match (element.name, element.parameters) {
             ("repeat", count) => {
                 let Some(count) = count.and_then(|count| count.trim().parse::<usize>().ok()) else {
@@ -108,17 +113,24 @@ impl Pipeline {
             // LLVM's option to free analyses early changes nothing that can be observed.
             ("function", None | Some("eager-inv")) => Level::Function,
             ("loop" | "loop-mssa", None) => Level::Loop,
-            (name, _) if ADAPTORS.contains(&name) => return fail(element.offset, format!("'{name}' takes no parameters")),
-            (name, _) => return fail(element.offset, format!("'{name}' cannot hold other passes{}", suggestion(name, ADAPTORS))),
+            (name, _) if ADAPTORS.contains(&name) => {
+                return fail(element.offset, format!("'{name}' takes no parameters"));
+            }
+            (name, _) => {
+                return fail(element.offset, format!("'{name}' cannot hold other passes{}", suggestion(name, ADAPTORS)));
+            }
         };
         check_nesting(element, level, within)?;
         self.add_all(children, (level, element.name))
     }
 
     fn add_leaf(&mut self, element: &Element, within: (Level, &str)) -> Result<(), PipelineError> {
-        let analysis = || element.parameters.map(|name| find_analysis(name.trim(), element.parameters_offset)).transpose();
+        let analysis =
+            || element.parameters.map(|name| find_analysis(name.trim(), element.parameters_offset)).transpose();
         let action = match (element.name, element.parameters) {
-            (name @ ("require" | "invalidate"), None) => return fail(element.offset, format!("'{name}' needs an analysis, as in {name}<domtree>")),
+            (name @ ("require" | "invalidate"), None) => {
+                return fail(element.offset, format!("'{name}' needs an analysis, as in {name}<domtree>"));
+            }
             ("require", Some(name)) => Action::Require(find_analysis(name.trim(), element.parameters_offset)?),
             ("invalidate", Some("all")) => Action::Invalidate(None),
             ("invalidate", _) => Action::Invalidate(analysis()?),
@@ -133,12 +145,16 @@ impl Pipeline {
                 };
                 check_nesting(element, level, within)?;
                 for name in LOOP_CANONICALISERS.into_iter().filter(|_| level == Level::Loop) {
-                    self.steps.push(Step { name: name.into(), action: Action::Pass(find_pass(name, element.offset)?, Vec::new()) });
+                    self.steps.push(Step {
+                        name: name.into(),
+                        action: Action::Pass(find_pass(name, element.offset)?, Vec::new()),
+                    });
                 }
                 Action::Pass(pass, settings(pass, element)?)
             }
         };
-        let name = element.parameters.map_or(element.name.into(), |parameters| format!("{}<{parameters}>", element.name));
+        let name =
+            element.parameters.map_or(element.name.into(), |parameters| format!("{}<{parameters}>", element.name));
         self.steps.push(Step { name, action });
         Ok(())
     }
@@ -166,11 +182,18 @@ fn check_nesting(element: &Element, level: Level, (outer, adaptor): (Level, &str
 fn find_pass(name: &str, offset: usize) -> Result<&'static Pass, PipelineError> {
     match Pass::named(name) {
         Some(pass) => Ok(pass),
-        None if ADAPTORS.contains(&name) => fail(offset, format!("'{name}' needs passes in parentheses, as in {name}(...)")),
-        None if AnalysisInfo::named(name).is_some() => fail(offset, format!("'{name}' is an analysis; write require<{name}> or print<{name}>")),
+        None if ADAPTORS.contains(&name) => {
+            fail(offset, format!("'{name}' needs passes in parentheses, as in {name}(...)"))
+        }
+        None if AnalysisInfo::named(name).is_some() => {
+            fail(offset, format!("'{name}' is an analysis; write require<{name}> or print<{name}>"))
+        }
         None => {
             let hint = suggestion(name, Pass::all().iter().map(|pass| pass.name).chain(UTILITIES));
-            fail(offset, format!("unknown pass '{name}'{}", if hint.is_empty() { "; -print-passes lists them" } else { &hint }))
+            fail(
+                offset,
+                format!("unknown pass '{name}'{}", if hint.is_empty() { "; -print-passes lists them" } else { &hint }),
+            )
         }
     }
 }
@@ -182,7 +205,8 @@ fn find_analysis(name: &str, offset: usize) -> Result<&'static AnalysisInfo, Pip
 
 fn settings(pass: &Pass, element: &Element) -> Result<Vec<(&'static str, u64)>, PipelineError> {
     let setting = |text: &str| {
-        let (name, value) = text.split_once('=').map_or((text, None), |(name, value)| (name.trim(), Some(value.trim())));
+        let (name, value) =
+            text.split_once('=').map_or((text, None), |(name, value)| (name.trim(), Some(value.trim())));
         let positive = name.strip_prefix("no-").unwrap_or(name);
         let Some(parameter) = pass.parameters.iter().find(|parameter| parameter.name == positive) else {
             let hint = suggestion(positive, pass.parameters.iter().map(|parameter| parameter.name));
@@ -192,7 +216,10 @@ fn settings(pass: &Pass, element: &Element) -> Result<Vec<(&'static str, u64)>, 
             (true, None) => Ok((parameter.name, (name == positive).into())),
             (false, Some(Ok(number))) if name == positive => Ok((parameter.name, number)),
             (true, _) => fail(element.parameters_offset, format!("write '{positive}' or 'no-{positive}'")),
-            (false, _) => fail(element.parameters_offset, format!("'{positive}' needs a number, as in {positive}={}", parameter.default)),
+            (false, _) => fail(
+                element.parameters_offset,
+                format!("'{positive}' needs a number, as in {positive}={}", parameter.default),
+            ),
         }
     };
     element.parameters.unwrap_or("").split(';').map(str::trim).filter(|text| !text.is_empty()).map(setting).collect()

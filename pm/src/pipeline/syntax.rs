@@ -52,7 +52,8 @@ impl<'a> Parser<'a> {
 
     fn element(&mut self, depth: usize) -> Result<Element<'a>, PipelineError> {
         let offset = self.offset();
-        let name = self.take(self.rest.find(|c: char| c.is_whitespace() || ",()<>".contains(c)).unwrap_or(self.rest.len()));
+        let name =
+            self.take(self.rest.find(|c: char| c.is_whitespace() || ",()<>".contains(c)).unwrap_or(self.rest.len()));
         if name.is_empty() {
             return fail(offset, "expected the name of a pass");
         }

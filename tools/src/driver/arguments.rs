@@ -90,13 +90,19 @@ fn explain(error: &clap::Error, given: &[OsString]) -> String {
         _ => "",
     };
     let name = culprit.trim_start_matches('-');
-    let place = words.iter().rposition(|word| word.trim_start_matches('-').split('=').next() == Some(name)).unwrap_or(0);
+    let place =
+        words.iter().rposition(|word| word.trim_start_matches('-').split('=').next() == Some(name)).unwrap_or(0);
     let message = match error.kind() {
         ErrorKind::UnknownArgument if !culprit.starts_with('-') => "only one input file can be given".to_owned(),
-        ErrorKind::UnknownArgument if Pass::named(name).is_some() => format!("'{name}' is a pass; write -passes={name}"),
+        ErrorKind::UnknownArgument if Pass::named(name).is_some() => {
+            format!("'{name}' is a pass; write -passes={name}")
+        }
         ErrorKind::UnknownArgument => {
             let command = Arguments::command();
-            format!("unknown option '-{name}'{}", mini_pm::suggestion(name, command.get_arguments().filter_map(clap::Arg::get_long)))
+            format!(
+                "unknown option '-{name}'{}",
+                mini_pm::suggestion(name, command.get_arguments().filter_map(clap::Arg::get_long))
+            )
         }
         _ => error.to_string().lines().next().unwrap_or_default().trim_start_matches("error: ").replace("'--", "'-"),
     };

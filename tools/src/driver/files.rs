@@ -22,7 +22,10 @@ pub(super) fn read(path: Option<&Path>) -> Result<(String, Vec<u8>), Stop> {
     Ok((name, text))
 }
 
-pub(super) fn write(path: Option<&Path>, produce: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>) -> Result<(), Stop> {
+pub(super) fn write(
+    path: Option<&Path>,
+    produce: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>,
+) -> Result<(), Stop> {
     let outcome = match named(path) {
         Some(path) => write_file(path, produce),
         None => produce(&mut io::stdout()).and_then(|()| io::stdout().flush()),
@@ -39,7 +42,10 @@ pub(super) fn write(path: Option<&Path>, produce: impl FnOnce(&mut (dyn Write + 
 /// A regular file is replaced in one step, so it is never seen half written. Devices and pipes are written directly.
 fn write_file(path: &Path, produce: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>) -> io::Result<()> {
     let existing = fs::metadata(path).ok();
-    if existing.as_ref().is_some_and(|existing| !existing.is_file()) || path.starts_with("/dev/fd") || path == Path::new("/dev/stdout") {
+    if existing.as_ref().is_some_and(|existing| !existing.is_file())
+        || path.starts_with("/dev/fd")
+        || path == Path::new("/dev/stdout")
+    {
         return produce(&mut fs::OpenOptions::new().append(true).open(path)?);
     } else if existing.as_ref().is_some_and(|existing| existing.permissions().readonly()) {
         return Err(io::ErrorKind::PermissionDenied.into());
@@ -47,7 +53,8 @@ fn write_file(path: &Path, produce: impl FnOnce(&mut (dyn Write + Send)) -> io::
     // A symbolic link stays one: it is its target that is replaced.
     let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     let folder = target.parent().ok_or(io::ErrorKind::InvalidInput)?;
-    let mut temporary = tempfile::Builder::new().prefix(".mini-opt").make_in(folder, |path| fs::File::create_new(path))?;
+    let mut temporary =
+        tempfile::Builder::new().prefix(".mini-opt").make_in(folder, |path| fs::File::create_new(path))?;
     if let Some(existing) = existing {
         temporary.as_file().set_permissions(existing.permissions())?;
     }

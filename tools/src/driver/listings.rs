@@ -20,21 +20,30 @@ fn row(name: &str, description: &str) -> String {
 fn parameter_row(parameter: &Parameter) -> String {
     let Parameter { name, description, default, .. } = parameter;
     match parameter.is_switch {
-        true => row(&format!("  <no-{name}> "), &format!("{description} (default: {})", if *default == 0 { "off" } else { "on" })).replace("<no-", "<[no-]"),
+        true => row(
+            &format!("  <no-{name}> "),
+            &format!("{description} (default: {})", if *default == 0 { "off" } else { "on" }),
+        )
+        .replace("<no-", "<[no-]"),
         false => row(&format!("  <{name}=N> "), &format!("{description} (default: {default})")),
     }
 }
 
 pub(super) fn passes() -> String {
     let section = |title: &str, belongs: fn(&Run) -> bool| {
-        let rows = |pass: &Pass| row(pass.name, pass.description) + &pass.parameters.iter().map(parameter_row).collect::<String>();
+        let rows = |pass: &Pass| {
+            row(pass.name, pass.description) + &pass.parameters.iter().map(parameter_row).collect::<String>()
+        };
         format!("{title}:\n{}", Pass::all().into_iter().filter(|pass| belongs(&pass.run)).map(rows).collect::<String>())
     };
     [
         section("Module passes", |run| matches!(run, Run::Module(_))),
         section("Function passes", |run| matches!(run, Run::Function(_))),
         section("Loop passes", |run| matches!(run, Run::Loop(_))),
-        format!("Analyses:\n{}", AnalysisInfo::all().iter().map(|info| row(info.name, info.description)).collect::<String>()),
+        format!(
+            "Analyses:\n{}",
+            AnalysisInfo::all().iter().map(|info| row(info.name, info.description)).collect::<String>()
+        ),
         format!("Utilities:\n{}", UTILITIES.map(|(name, description)| row(name, description)).concat()),
     ]
     .concat()
@@ -50,5 +59,8 @@ pub(super) fn times(report: &Report, phases: [(&str, Duration); 3]) -> String {
     let mut parts: Vec<_> = report.times.iter().collect();
     parts.sort_by_key(|&(_, time)| std::cmp::Reverse(time));
     let parts: String = parts.into_iter().map(|(name, &time)| row(name, time)).collect();
-    format!("Passes and checks, summed over threads:{parts}\nWall time:{}", phases.map(|(name, time)| row(name, time)).concat())
+    format!(
+        "Passes and checks, summed over threads:{parts}\nWall time:{}",
+        phases.map(|(name, time)| row(name, time)).concat()
+    )
 }

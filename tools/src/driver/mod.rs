@@ -24,7 +24,10 @@ enum Stop {
 /// Runs `mini-opt` on the process's arguments, with every pass that the program has registered.
 pub fn main() -> ExitCode {
     if std::env::var_os("RUST_LOG").is_some() {
-        tracing_subscriber::fmt().with_env_filter(tracing_subscriber::EnvFilter::from_default_env()).with_writer(io::stderr).init();
+        tracing_subscriber::fmt()
+            .with_env_filter(tracing_subscriber::EnvFilter::from_default_env())
+            .with_writer(io::stderr)
+            .init();
     }
     let (status, message) = match Arguments::from_process().and_then(|arguments| run(&arguments)) {
         Ok(()) => return ExitCode::SUCCESS,
@@ -49,9 +52,11 @@ fn run(arguments: &Arguments) -> Result<(), Stop> {
         return files::write(None, |output| output.write_all(listings::passes().as_bytes()));
     }
     let text = &arguments.passes;
-    let pipeline = Pipeline::parse(text)
-        .map_err(|error| Stop::Refused(Diagnostic::error("-passes", text.as_bytes(), error.offset, &error.message).to_string()))?;
-    let threads = rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.map_or(0, usize::from)).use_current_thread();
+    let pipeline = Pipeline::parse(text).map_err(|error| {
+        Stop::Refused(Diagnostic::error("-passes", text.as_bytes(), error.offset, &error.message).to_string())
+    })?;
+    let threads =
+        rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.map_or(0, usize::from)).use_current_thread();
     threads.build_global().or_else(|error| refuse(format!("cannot start threads: {error}")))?;
     optimise(arguments, &pipeline)
 }
@@ -59,7 +64,8 @@ fn run(arguments: &Arguments) -> Result<(), Stop> {
 fn optimise(arguments: &Arguments, pipeline: &Pipeline) -> Result<(), Stop> {
     let started = Instant::now();
     let (name, text) = files::read(arguments.input.as_deref())?;
-    let mut module = mini_ir::read(&text).map_err(|error| Stop::Refused(Diagnostic::error(&name, &text, error.offset, &error.message).to_string()))?;
+    let mut module = mini_ir::read(&text)
+        .map_err(|error| Stop::Refused(Diagnostic::error(&name, &text, error.offset, &error.message).to_string()))?;
     tracing::info!(file = name, bytes = text.len(), functions = module.functions.len(), elapsed = ?started.elapsed(), "read");
     drop(text);
     let read = Instant::now();
@@ -88,7 +94,10 @@ fn optimise(arguments: &Arguments, pipeline: &Pipeline) -> Result<(), Stop> {
         tell(&listings::statistics(&report));
     }
     if arguments.time_passes {
-        tell(&listings::times(&report, [("read", read - started), ("optimise", optimised - read), ("write", optimised.elapsed())]));
+        tell(&listings::times(
+            &report,
+            [("read", read - started), ("optimise", optimised - read), ("write", optimised.elapsed())],
+        ));
     }
     // The process is about to end, which frees the module at once.
     std::mem::forget(module);

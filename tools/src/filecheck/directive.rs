@@ -38,7 +38,9 @@ fn fail<T>(directive: usize, message: &str) -> Result<T, Mismatch> {
 pub(super) fn parse(test: &[u8], options: &Options) -> Result<(Vec<Directive>, Vec<Directive>), Mismatch> {
     let prefixes = if options.prefixes.is_empty() { vec!["CHECK".to_owned()] } else { options.prefixes.clone() };
     let alternatives = prefixes.iter().map(|prefix| regex::escape(prefix)).collect::<Vec<_>>().join("|");
-    let finder = format!(r"(?m-u)(?:^|[^\w-])(RUN|COM|{alternatives})(?:-(NEXT|SAME|EMPTY|NOT|DAG|LABEL|COUNT-\d+))?:[ \t]*([^\r\n]*)");
+    let finder = format!(
+        r"(?m-u)(?:^|[^\w-])(RUN|COM|{alternatives})(?:-(NEXT|SAME|EMPTY|NOT|DAG|LABEL|COUNT-\d+))?:[ \t]*([^\r\n]*)"
+    );
     let finder = Regex::new(&finder).expect("the prefixes are escaped");
 
     let (mut directives, mut unused) = (Vec::new(), prefixes.clone());
@@ -72,6 +74,7 @@ fn directive(kind: Kind, text: &[u8], offset: usize) -> Result<Directive, Mismat
     if text.is_empty() != (kind == Kind::Empty) {
         return fail(offset, "every directive but -EMPTY needs a pattern, and that one takes none");
     }
-    let pattern = Pattern::parse(if text.is_empty() { b"{{^$}}" } else { &text }).or_else(|message| fail(offset, &message))?;
+    let pattern =
+        Pattern::parse(if text.is_empty() { b"{{^$}}" } else { &text }).or_else(|message| fail(offset, &message))?;
     Ok(Directive { kind, pattern, offset })
 }

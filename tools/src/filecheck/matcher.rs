@@ -45,8 +45,10 @@ impl<'a> Matcher<'a> {
     }
 
     fn expect(&mut self, directive: &Directive, range: Range<usize>) -> Result<Range<usize>, Mismatch> {
-        let next_text = range.start + self.input[range.clone()].iter().take_while(|byte| byte.is_ascii_whitespace()).count();
-        self.find(directive, range)?.map_or_else(|| directive.fail("this is not in the input", Some((next_text, "the search began here"))), Ok)
+        let next_text =
+            range.start + self.input[range.clone()].iter().take_while(|byte| byte.is_ascii_whitespace()).count();
+        self.find(directive, range)?
+            .map_or_else(|| directive.fail("this is not in the input", Some((next_text, "the search began here"))), Ok)
     }
 
     /// Accepts a match, if nothing forbidden stands before it.

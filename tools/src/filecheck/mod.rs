@@ -43,9 +43,12 @@ struct Mismatch {
 /// Returns a report for the user if `input` does not satisfy the directives in `test`.
 pub fn check(test_name: &str, test: &[u8], input: &[u8], options: &Options) -> Result<(), String> {
     let input = with_plain_spacing(input);
-    let outcome = directive::parse(test, options).and_then(|(directives, forbidden)| Matcher::new(&input, &forbidden).run(&directives));
+    let outcome = directive::parse(test, options)
+        .and_then(|(directives, forbidden)| Matcher::new(&input, &forbidden).run(&directives));
     outcome.map_err(|Mismatch { directive, message, input: place }| {
-        let note = |(offset, message)| format!("\n{}", Diagnostic { file: "<input>", text: &input, offset, level: "note", message });
+        let note = |(offset, message)| {
+            format!("\n{}", Diagnostic { file: "<input>", text: &input, offset, level: "note", message })
+        };
         Diagnostic::error(test_name, test, directive, &message).to_string() + &place.map(note).unwrap_or_default()
     })
 }
@@ -53,5 +56,7 @@ pub fn check(test_name: &str, test: &[u8], input: &[u8], options: &Options) -> R
 /// Any run of spaces and tabs counts as one space, and CRLF as LF.
 fn with_plain_spacing(text: &[u8]) -> Vec<u8> {
     static SPACING: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[ \t]+|\r\n").expect("the pattern is valid"));
-    SPACING.replace_all(text, |found: &regex::bytes::Captures| if &found[0] == b"\r\n" { "\n" } else { " " }).into_owned()
+    SPACING
+        .replace_all(text, |found: &regex::bytes::Captures| if &found[0] == b"\r\n" { "\n" } else { " " })
+        .into_owned()
 }

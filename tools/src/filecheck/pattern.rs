@@ -10,7 +10,10 @@ pub(super) type Variables = HashMap<String, Vec<u8>>;
 enum Part {
     /// In the syntax of the `regex` crate; literal text is escaped.
     Regex(String),
-    Definition { name: String, regex: String },
+    Definition {
+        name: String,
+        regex: String,
+    },
     Use(String),
 }
 
@@ -29,7 +32,11 @@ fn from_posix(regex: &[u8]) -> String {
         match character {
             '\\' => translated.extend([Some('\\'), characters.next().map(|(_, next)| next)].into_iter().flatten()),
             '[' if in_class && rest.starts_with(':') => {
-                translated.extend(std::iter::once('[').chain(characters.by_ref().map(|(_, next)| next).take_while(|&next| next != ']')).chain([']']));
+                translated.extend(
+                    std::iter::once('[')
+                        .chain(characters.by_ref().map(|(_, next)| next).take_while(|&next| next != ']'))
+                        .chain([']']),
+                );
             }
             '[' if in_class => translated.push_str(r"\["),
             '{' if !rest.starts_with(|next: char| next.is_ascii_digit()) => translated.push_str(r"\{"),
@@ -63,10 +70,17 @@ impl Pattern {
                 let end = variable_length(rest).ok_or("this '[[' is never closed")?;
                 let mut pieces = rest[..end].splitn(2, |&byte| byte == b':');
                 let name = String::from_utf8_lossy(pieces.next().unwrap_or_default()).into_owned();
-                if name.is_empty() || !name.chars().all(|character| character.is_ascii_alphanumeric() || character == '_') {
+                if name.is_empty()
+                    || !name.chars().all(|character| character.is_ascii_alphanumeric() || character == '_')
+                {
                     return Err(format!("'{name}' is not the name of a string variable"));
                 }
-                (pieces.next().map_or(Part::Use(name.clone()), |regex| Part::Definition { name, regex: from_posix(regex) }), end + 4)
+                (
+                    pieces
+                        .next()
+                        .map_or(Part::Use(name.clone()), |regex| Part::Definition { name, regex: from_posix(regex) }),
+                    end + 4,
+                )
             } else {
                 (Part::Regex(escaped(&[*first])), 1)
             };
@@ -77,7 +91,12 @@ impl Pattern {
     }
 
     /// The first match within `range` of `input`, which also defines the pattern's variables.
-    pub(super) fn find(&self, input: &[u8], range: Range<usize>, variables: &mut Variables) -> Result<Option<Range<usize>>, String> {
+    pub(super) fn find(
+        &self,
+        input: &[u8],
+        range: Range<usize>,
+        variables: &mut Variables,
+    ) -> Result<Option<Range<usize>>, String> {
         // A variable that is used where it is defined is captured twice, and the two captures are compared.
         let (mut source, mut groups) = (String::new(), Vec::<(&str, &str)>::new());
         for part in &self.0 {
@@ -89,14 +108,16 @@ impl Pattern {
                 Part::Definition { name, regex } => (name.as_str(), regex.as_str()),
                 Part::Use(name) if let Some(&earlier) = groups.iter().find(|group| group.0 == name) => earlier,
                 Part::Use(name) => {
-                    source += &escaped(variables.get(name).ok_or_else(|| format!("the variable '{name}' is not defined"))?);
+                    source +=
+                        &escaped(variables.get(name).ok_or_else(|| format!("the variable '{name}' is not defined"))?);
                     continue;
                 }
             };
             source += &format!("(?<group{}>{regex})", groups.len());
             groups.push((name, regex));
         }
-        let regex = RegexBuilder::new(&source).unicode(false).multi_line(true).build().map_err(|error| error.to_string())?;
+        let regex =
+            RegexBuilder::new(&source).unicode(false).multi_line(true).build().map_err(|error| error.to_string())?;
 
         let mut start = range.start;
         while let Some(found) = (start <= range.end).then(|| regex.captures_at(&input[..range.end], start)).flatten() {

@@ -32,9 +32,12 @@ impl Test {
     pub fn read(path: PathBuf) -> io::Result<Self> {
         let bytes = fs::read(&path)?;
         let text = String::from_utf8_lossy(&bytes);
-        let after = |keyword: &'static str| text.lines().filter_map(move |line| Some(line.split_once(keyword)?.1.trim()));
-        let commands = after("RUN:").collect::<Vec<_>>().join("\n").replace("\\\n", " ").lines().map(str::to_owned).collect();
-        let requirements = after("REQUIRES:").flat_map(|list| list.split(',')).map(|name| name.trim().to_owned()).collect();
+        let after =
+            |keyword: &'static str| text.lines().filter_map(move |line| Some(line.split_once(keyword)?.1.trim()));
+        let commands =
+            after("RUN:").collect::<Vec<_>>().join("\n").replace("\\\n", " ").lines().map(str::to_owned).collect();
+        let requirements =
+            after("REQUIRES:").flat_map(|list| list.split(',')).map(|name| name.trim().to_owned()).collect();
         Ok(Self { path, commands, requirements })
     }
 
@@ -56,6 +59,8 @@ impl Test {
         let scratch = tempfile::tempdir().map_err(|error| format!("cannot make a folder for %t: {error}"))?;
         let (temporary, folder) = (scratch.path().join("t"), self.path.parent().unwrap_or(Path::new(".")));
         let shell = Shell { tools, substitutions: [('s', &self.path), ('S', folder), ('t', &temporary)] };
-        self.commands.iter().try_for_each(|command| shell.run(command).map_err(|report| format!("RUN: {command}\n{report}")))
+        self.commands
+            .iter()
+            .try_for_each(|command| shell.run(command).map_err(|report| format!("RUN: {command}\n{report}")))
     }
 }

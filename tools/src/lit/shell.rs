@@ -1,9 +1,9 @@
 //! Runs one `RUN:` line. The stages of a pipeline run one after another, and any of them can fail it.
 
+use std::fs;
 use std::io::{self, Read, Seek, Write};
 use std::path::Path;
 use std::process::Command;
-use std::fs;
 
 use clap::Parser;
 
@@ -33,12 +33,14 @@ struct FileCheckArguments {
 
 impl Shell<'_> {
     pub(super) fn run(&self, line: &str) -> Result<(), String> {
-        let words: Vec<String> = shlex::split(line).ok_or("a quote is never closed")?.iter().map(|word| self.substituted(word)).collect();
+        let words: Vec<String> =
+            shlex::split(line).ok_or("a quote is never closed")?.iter().map(|word| self.substituted(word)).collect();
         let mut piped = Vec::new();
         for stage in words.split(|word| word == "|") {
             let outcome = self.stage(stage, piped).map_err(|error| format!("{}: {error}", stage.join(" ")))?;
             if outcome.status != Some(0) {
-                let said = String::from_utf8_lossy(if outcome.errors.is_empty() { &outcome.output } else { &outcome.errors });
+                let said =
+                    String::from_utf8_lossy(if outcome.errors.is_empty() { &outcome.output } else { &outcome.errors });
                 return Err(format!("failed: {}\n{said}", stage.join(" ")));
             }
             piped = outcome.output;
@@ -50,9 +52,11 @@ impl Shell<'_> {
     fn substituted(&self, word: &str) -> String {
         let mut pieces = word.split('%');
         let first = pieces.next().unwrap_or_default().to_owned();
-        pieces.fold(first, |text, piece| match self.substitutions.iter().find(|(letter, _)| piece.starts_with(*letter)) {
-            Some((_, path)) => format!("{text}{}{}", path.display(), &piece[1..]),
-            None => format!("{text}%{piece}"),
+        pieces.fold(first, |text, piece| {
+            match self.substitutions.iter().find(|(letter, _)| piece.starts_with(*letter)) {
+                Some((_, path)) => format!("{text}{}{}", path.display(), &piece[1..]),
+                None => format!("{text}%{piece}"),
+            }
         })
     }
 
@@ -90,10 +94,15 @@ impl Shell<'_> {
             ["not", rest @ ..] => expecting(rest, &|status| status != 0),
             ["exits", wanted, rest @ ..] => expecting(rest, &|status| wanted.parse() == Ok(status)),
             ["FileCheck", ..] => {
-                let FileCheckArguments { test, options } = FileCheckArguments::try_parse_from(command).map_err(io::Error::other)?;
+                let FileCheckArguments { test, options } =
+                    FileCheckArguments::try_parse_from(command).map_err(io::Error::other)?;
                 let report = filecheck::check(&test, &fs::read(&test)?, input, &options).err();
                 let (status, text) = (Some(report.is_some().into()), report.unwrap_or_default().into_bytes());
-                Ok(if merges { Outcome { status, output: text, errors: Vec::new() } } else { Outcome { status, errors: text, output: Vec::new() } })
+                Ok(if merges {
+                    Outcome { status, output: text, errors: Vec::new() }
+                } else {
+                    Outcome { status, errors: text, output: Vec::new() }
+                })
             }
             [name, arguments @ ..] => {
                 let program = self.tools.iter().find(|tool| tool.0 == *name).map_or(Path::new(name), |tool| tool.1);
@@ -109,7 +118,11 @@ fn spawn(command: &mut Command, input: &[u8], merges: bool) -> io::Result<Outcom
     file.rewind()?;
     command.stdin(file);
     if !merges {
-        return command.output().map(|done| Outcome { status: done.status.code(), output: done.stdout, errors: done.stderr });
+        return command.output().map(|done| Outcome {
+            status: done.status.code(),
+            output: done.stdout,
+            errors: done.stderr,
+        });
     }
     let (mut both, mut output) = (tempfile::tempfile()?, Vec::new());
     let status = command.stdout(both.try_clone()?).stderr(both.try_clone()?).status()?.code();

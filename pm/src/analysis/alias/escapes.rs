@@ -12,13 +12,17 @@ pub(super) fn escapes(Subject { context, code, .. }: Subject, object: Value) -> 
         for slot in code.uses(pointer) {
             let (user, index) = (code.user(slot), code.operand_index(slot));
             match (code.op(user), index) {
-                (Op::Load(_) | Op::ICmp(_) | Op::Ret, _) | (Op::Store(_), 1) | (Op::CmpXchg(..) | Op::AtomicRmw(..), 0) => {}
+                (Op::Load(_) | Op::ICmp(_) | Op::Ret, _)
+                | (Op::Store(_), 1)
+                | (Op::CmpXchg(..) | Op::AtomicRmw(..), 0) => {}
                 (Op::Gep(_) | Op::Phi | Op::Select | Op::Cast(CastOp::BitCast | CastOp::AddrSpaceCast), _) => {
                     pending.extend(seen.insert(user).then_some(Value::from(user)));
                 }
                 _ => {
                     let call = context.call(code, user).filter(|call| (1..=call.arguments.len()).contains(&index));
-                    if !call.is_some_and(|call| call.argument_facts(index - 1).has.intersects(Has::NOCAPTURE | Has::BYVAL)) {
+                    if !call
+                        .is_some_and(|call| call.argument_facts(index - 1).has.intersects(Has::NOCAPTURE | Has::BYVAL))
+                    {
                         return true;
                     }
                 }

@@ -27,7 +27,11 @@ pub enum ObjectKind {
 impl ObjectKind {
     pub(super) fn of(Subject { context, header, code }: Subject, object: Value) -> Self {
         match object.kind() {
-            ValueKind::Argument(index) if header.param_facts(index as usize).has.intersects(Has::NOALIAS | Has::BYVAL) => Self::Exclusive,
+            ValueKind::Argument(index)
+                if header.param_facts(index as usize).has.intersects(Has::NOALIAS | Has::BYVAL) =>
+            {
+                Self::Exclusive
+            }
             ValueKind::Argument(_) => Self::Argument,
             ValueKind::Const(constant) => match constant.as_global().map(|id| &context.globals[id].kind) {
                 Some(GlobalKind::Variable { .. } | GlobalKind::Function(_)) => Self::Global,
@@ -95,10 +99,15 @@ impl MemoryLocation {
         let code = subject.code;
         let (pointer, ty) = match (code.op(inst), code.operands(inst)) {
             (Op::Load(_), &[pointer]) => (pointer, code.type_of(inst)),
-            (Op::Store(_), &[value, pointer]) | (Op::CmpXchg(..) | Op::AtomicRmw(..), &[pointer, value, ..]) => (pointer, code.type_of(value)),
+            (Op::Store(_), &[value, pointer]) | (Op::CmpXchg(..) | Op::AtomicRmw(..), &[pointer, value, ..]) => {
+                (pointer, code.type_of(value))
+            }
             _ => return None,
         };
-        Some(Self { tags: code.attachments(inst), ..Self::new(subject, pointer, subject.context.layout.store_size(ty)) })
+        Some(Self {
+            tags: code.attachments(inst),
+            ..Self::new(subject, pointer, subject.context.layout.store_size(ty))
+        })
     }
 
     /// The bytes relative to `base`, if they are known.
@@ -124,14 +133,16 @@ impl MemoryLocation {
 
     /// Whether the object is an alloca that lasts until the function returns.
     pub fn is_in_frame(&self, Subject { code, .. }: Subject) -> bool {
-        let is_fixed = |alloca: Inst| code.block_of(alloca) == code.entry() && code.operands(alloca)[0].as_const().is_some();
+        let is_fixed =
+            |alloca: Inst| code.block_of(alloca) == code.entry() && code.operands(alloca)[0].as_const().is_some();
         self.kind == ObjectKind::Alloca && self.object.as_inst().is_some_and(is_fixed)
     }
 
     /// Whether an access with this alignment is defined anywhere in the function.
     pub fn is_dereferenceable(&self, subject: Subject, align: Align) -> bool {
         let fits = |(size, known): (u64, Align)| {
-            known.at_offset(self.offset) >= align && self.range().is_some_and(|range| range.start >= 0 && range.end as u64 <= size)
+            known.at_offset(self.offset) >= align
+                && self.range().is_some_and(|range| range.start >= 0 && range.end as u64 <= size)
         };
         self.base == self.object && self.extent(subject).is_some_and(fits)
     }
@@ -142,21 +153,27 @@ impl MemoryLocation {
         match self.object.kind() {
             ValueKind::Argument(index) => {
                 let facts = subject.header.param_facts(index as usize);
-                let copied = subject.header.signature.params[index as usize].attributes().iter().find_map(|attribute| match *attribute {
-                    Attribute::Typed(name, ty) if name.is("byval") || name.is("sret") => layout.store_size(ty),
-                    _ => None,
-                });
+                let copied =
+                    subject.header.signature.params[index as usize].attributes().iter().find_map(|attribute| {
+                        match *attribute {
+                            Attribute::Typed(name, ty) if name.is("byval") || name.is("sret") => layout.store_size(ty),
+                            _ => None,
+                        }
+                    });
                 Some((copied.unwrap_or(facts.dereferenceable), facts.align))
             }
             ValueKind::Inst(inst) => {
                 let Op::Alloca(ty, align) = code.op(inst) else { return None };
-                let count = u64::try_from(code.operands(inst)[0].as_int()?.unsigned()).ok().filter(|_| self.is_in_frame(subject))?;
+                let count = u64::try_from(code.operands(inst)[0].as_int()?.unsigned())
+                    .ok()
+                    .filter(|_| self.is_in_frame(subject))?;
                 Some((layout.alloc_size(ty)?.checked_mul(count)?, align))
             }
             _ => {
                 let global = self.global(subject).filter(|global| global.linkage != Linkage::ExternWeak)?;
                 let GlobalKind::Variable { ty, .. } = global.kind else { return None };
-                ty.is_sized().then(|| Some((layout.store_size(ty)?, global.align.unwrap_or_else(|| layout.abi_align(ty)))))?
+                ty.is_sized()
+                    .then(|| Some((layout.store_size(ty)?, global.align.unwrap_or_else(|| layout.abi_align(ty)))))?
             }
         }
     }
@@ -172,7 +189,9 @@ fn underlying_object(Subject { code, .. }: Subject, base: Value) -> Option<Value
             return None;
         }
         let sources: SmallVec<[Value; 4]> = match code.operation(value) {
-            Some((Op::Gep(_) | Op::Cast(CastOp::BitCast | CastOp::AddrSpaceCast), _, operands)) => smallvec![operands[0]],
+            Some((Op::Gep(_) | Op::Cast(CastOp::BitCast | CastOp::AddrSpaceCast), _, operands)) => {
+                smallvec![operands[0]]
+            }
             Some((Op::Select, _, operands)) => operands[1..].into(),
             Some((Op::Phi, _, operands)) => operands.into_iter().step_by(2).collect(),
             _ if found.replace(value).is_some() => return None,

@@ -42,14 +42,16 @@ impl AliasAnalysis {
             ObjectKind::Fetched => self.is_private(subject, local),
             kind => kind.is_identified() && local.kind.is_identified(),
         };
-        let are_distinct_objects = first.object != second.object && (excludes(first, second) || excludes(second, first));
+        let are_distinct_objects =
+            first.object != second.object && (excludes(first, second) || excludes(second, first));
         !are_distinct_objects && !tags::are_disjoint(&subject.context.metadata, first.tags, second.tags)
     }
 
     /// What `inst` may do to the bytes at `location`.
     pub fn mod_ref(&self, subject: Subject, inst: Inst, location: &MemoryLocation) -> ModRef {
         let Subject { context, code, .. } = subject;
-        let possible = context.effects(code, inst).memory & if location.is_constant(subject) { ModRef::READ } else { ModRef::all() };
+        let possible = context.effects(code, inst).memory
+            & if location.is_constant(subject) { ModRef::READ } else { ModRef::all() };
         if possible.is_empty() {
             return possible;
         } else if let Some(call) = context.call(code, inst) {
@@ -74,17 +76,29 @@ impl AliasAnalysis {
         let is_hidden = self.is_private(subject, location) && !facts.has.contains(Has::RETURNS_TWICE);
         let mut access = if is_hidden { ModRef::empty() } else { facts.memory.other };
         let size = match call.intrinsic {
-            Some(Intrinsic::MemTransfer | Intrinsic::MemSet) => call.arguments.get(2).and_then(|size| size.as_i64()?.try_into().ok()),
+            Some(Intrinsic::MemTransfer | Intrinsic::MemSet) => {
+                call.arguments.get(2).and_then(|size| size.as_i64()?.try_into().ok())
+            }
             // `llvm.stackrestore` and its like free allocas that they do not name.
-            Some(Intrinsic::Other) if location.kind == ObjectKind::Alloca && !location.is_in_frame(subject) => return ModRef::all(),
+            Some(Intrinsic::Other) if location.kind == ObjectKind::Alloca && !location.is_in_frame(subject) => {
+                return ModRef::all();
+            }
             _ => None,
         };
         for (index, &argument) in call.arguments.iter().enumerate() {
             let (declared, ty) = (call.argument_facts(index), subject.code.type_of(argument));
-            let through = if declared.has.contains(Has::BYVAL) { ModRef::READ } else { declared.memory.arguments & facts.memory.arguments };
+            let through = if declared.has.contains(Has::BYVAL) {
+                ModRef::READ
+            } else {
+                declared.memory.arguments & facts.memory.arguments
+            };
             if ty.scalar().is_pointer() && !access.contains(through) {
                 let reached = MemoryLocation::new(subject, argument, size);
-                access |= if ty.is_vector() || self.may_alias(subject, &reached, location) { through } else { ModRef::empty() };
+                access |= if ty.is_vector() || self.may_alias(subject, &reached, location) {
+                    through
+                } else {
+                    ModRef::empty()
+                };
             }
         }
         access
@@ -100,14 +114,22 @@ impl Analysis for AliasAnalysis {
     }
 
     fn agrees_with(&self, fresh: &Self, subject: Subject) -> bool {
-        self.escapes.lock().iter().all(|(&object, &escapes)| subject.code.is_erased(object) || escapes == fresh.escapes(subject, object))
+        self.escapes
+            .lock()
+            .iter()
+            .all(|(&object, &escapes)| subject.code.is_erased(object) || escapes == fresh.escapes(subject, object))
     }
 
     fn describe(&self, subject: Subject) -> String {
         let (code, labels) = (subject.code, Labels::new(subject.code));
-        let pointers = code.arguments().chain(code.all_insts().map(Value::from)).filter(|&value| code.type_of(value).is_pointer());
+        let pointers =
+            code.arguments().chain(code.all_insts().map(Value::from)).filter(|&value| code.type_of(value).is_pointer());
         let line = |object: Value| {
-            format!("{}: {}\n", labels.value(subject.context, object), if self.escapes(subject, object) { "escapes" } else { "does not escape" })
+            format!(
+                "{}: {}\n",
+                labels.value(subject.context, object),
+                if self.escapes(subject, object) { "escapes" } else { "does not escape" }
+            )
         };
         pointers.filter(|&value| ObjectKind::of(subject, value).is_local()).map(line).collect()
     }

@@ -9,7 +9,9 @@ const MAX_DEPTH: usize = 64;
 pub(super) fn are_disjoint(metadata: &Metadata, first: Attachments, second: Attachments) -> bool {
     let tag = |tags: Attachments| Tag::new(metadata, tags.get("tbaa")?);
     first != Attachments::NONE
-        && (tag(first).zip(tag(second)).is_some_and(|(first, second)| types_are_disjoint(metadata, first, second) == Some(true))
+        && (tag(first)
+            .zip(tag(second))
+            .is_some_and(|(first, second)| types_are_disjoint(metadata, first, second) == Some(true))
             || scopes_are_disjoint(metadata, first, second))
 }
 
@@ -18,7 +20,9 @@ pub(super) fn scopes_are_disjoint(metadata: &Metadata, first: Attachments, secon
     let excludes = |access: Attachments, other: Attachments| {
         let (scopes, excluded) = (metadata.tuple(access.get("alias.scope")?), metadata.tuple(other.get("noalias")?));
         let domain = |scope: &MdOperand| metadata.tuple(scope.as_node()?).get(1)?.as_node();
-        let is_covered = |chosen: Md| scopes.iter().filter(|scope| domain(scope) == Some(chosen)).all(|scope| excluded.contains(scope));
+        let is_covered = |chosen: Md| {
+            scopes.iter().filter(|scope| domain(scope) == Some(chosen)).all(|scope| excluded.contains(scope))
+        };
         scopes.iter().filter_map(domain).any(is_covered).then_some(())
     };
     excludes(first, second).or_else(|| excludes(second, first)).is_some()
@@ -47,7 +51,8 @@ impl Tag {
             let member = members.take_while(|member| start_of(member) <= offset).last()?;
             Some((member[0].as_node()?, offset - start_of(member)))
         };
-        let path: SmallVec<_> = std::iter::successors(Some((self.base, self.offset)), inwards).take(MAX_DEPTH).collect();
+        let path: SmallVec<_> =
+            std::iter::successors(Some((self.base, self.offset)), inwards).take(MAX_DEPTH).collect();
         (path.len() < MAX_DEPTH).then_some(path)
     }
 }
@@ -57,7 +62,9 @@ fn types_are_disjoint(metadata: &Metadata, first: Tag, second: Tag) -> Option<bo
     let (first_path, second_path) = (first.path(metadata)?, second.path(metadata)?);
     let share_root = first_path.last()?.0 == second_path.last()?.0;
     let is_inside = |path: &[(Md, u64)], outer: Tag, inner: Tag| {
-        let meets = |&(ty, offset): &(Md, u64)| ty == inner.base && (offset == inner.offset || ty == outer.access || inner.base == inner.access);
+        let meets = |&(ty, offset): &(Md, u64)| {
+            ty == inner.base && (offset == inner.offset || ty == outer.access || inner.base == inner.access)
+        };
         path.iter().any(meets)
     };
     Some(share_root && !is_inside(&first_path, first, second) && !is_inside(&second_path, second, first))

@@ -59,7 +59,9 @@ impl Evaluator<'_> {
 
     fn own_width(&self, value: Value) -> Option<u32> {
         let (ty, layout) = (self.subject.code.type_of(value), &self.subject.context.layout);
-        ty.int_width().or_else(|| layout.is_plain_pointer(ty).then(|| layout.pointer_width(ty))).filter(|&width| width <= 64)
+        ty.int_width()
+            .or_else(|| layout.is_plain_pointer(ty).then(|| layout.pointer_width(ty)))
+            .filter(|&width| width <= 64)
     }
 
     fn width(&self, value: Value, extension: Extension) -> Result<u32, Stop> {
@@ -68,7 +70,10 @@ impl Evaluator<'_> {
 
     fn opaque(&self, value: Value, extension: Extension) -> Option<Polynomial> {
         let can_be_atom = value.as_const().is_none_or(|constant| constant.as_global().is_some());
-        self.width(value, extension).ok().filter(|_| can_be_atom).map(|width| Polynomial::of_atom(width, Atom::Value(value, extension)))
+        self.width(value, extension)
+            .ok()
+            .filter(|_| can_be_atom)
+            .map(|width| Polynomial::of_atom(width, Atom::Value(value, extension)))
     }
 
     fn operand(&self, value: Value, extension: Extension) -> Attempt {
@@ -87,7 +92,9 @@ impl Evaluator<'_> {
     /// An operand extended or truncated to `width`.
     fn resized(&self, value: Value, extension: Extension, width: u32) -> Attempt {
         let needs_extension = self.own_width(value) < Some(width);
-        Ok(self.operand(value, if needs_extension { extension } else { Extension::None })?.truncated(self.subject.code, width))
+        Ok(self
+            .operand(value, if needs_extension { extension } else { Extension::None })?
+            .truncated(self.subject.code, width))
     }
 
     fn attempt(&self, value: Value, extension: Extension) -> Attempt {
@@ -114,17 +121,25 @@ impl Evaluator<'_> {
             Op::Cast(CastOp::SExt) if extension != Extension::Zero => self.resized(operands[0], Extension::Sign, width),
             Op::Cast(CastOp::ZExt) => {
                 // A value known not to be negative extends either way, and front ends mark more as `nsw` than as `nuw`.
-                self.resized(operands[0], if flags.contains(Flags::NNEG) { Extension::Sign } else { Extension::Zero }, width)
+                self.resized(
+                    operands[0],
+                    if flags.contains(Flags::NNEG) { Extension::Sign } else { Extension::Zero },
+                    width,
+                )
             }
             Op::Cast(CastOp::BitCast) if code.type_of(operands[0]) == code.type_of(value) => operand(0),
-            Op::Gep(source) if extension == Extension::None => Ok(operand(0)?.plus(&self.offset(source, &operands[1..], width)?)),
+            Op::Gep(source) if extension == Extension::None => {
+                Ok(operand(0)?.plus(&self.offset(source, &operands[1..], width)?))
+            }
             _ => Err(Stop::Opaque),
         }
     }
 
     fn offset(&self, source: mini_ir::Type, indices: &[Value], width: u32) -> Attempt {
         let offsets = GepOffsets::new(&self.subject.context.layout, source, indices).ok_or(Stop::Opaque)?;
-        let add = |sum: Polynomial, &(index, scale): &(Value, i64)| Ok(sum.plus_scaled(&self.resized(index, Extension::Sign, width)?, scale));
+        let add = |sum: Polynomial, &(index, scale): &(Value, i64)| {
+            Ok(sum.plus_scaled(&self.resized(index, Extension::Sign, width)?, scale))
+        };
         offsets.scaled.iter().try_fold(Polynomial::of_constant(width, offsets.constant), add)
     }
 
@@ -140,7 +155,8 @@ impl Evaluator<'_> {
         let stride = match self.stride(phi, next, extension, within) {
             Err(Stop::Opaque) if extension != Extension::None => {
                 let step = self.stride(phi, next, Extension::None, within)?.as_constant().ok_or(Stop::Opaque)?;
-                let is_held_back = self.evolution.exit_prevents_wrap(self.subject, within, [start, phi.into(), next], step, extension);
+                let is_held_back =
+                    self.evolution.exit_prevents_wrap(self.subject, within, [start, phi.into(), next], step, extension);
                 is_held_back.then(|| Polynomial::of_constant(64, step)).ok_or(Stop::Opaque)?
             }
             other => other?,
@@ -155,17 +171,29 @@ impl Evaluator<'_> {
         let is_invariant = |value: &Value| self.is_plainly_invariant(*value, within, &mut { MAX_CHAIN });
         let mut total = Polynomial::of_constant(width, 0);
         for _ in 0..MAX_CHAIN {
-            let inst = next.as_inst().filter(|_| within.defines(code, next) && self.own_width(next) >= self.own_width(phi.into()));
+            let inst = next
+                .as_inst()
+                .filter(|_| within.defines(code, next) && self.own_width(next) >= self.own_width(phi.into()));
             let inst = inst.ok_or(Stop::Opaque)?;
             let distributes = code.flags(inst).contains(extension.no_wrap_flag());
             let step = |value: Value| self.resized(value, extension, width);
             (next, total) = match (code.op(inst), code.operands(inst)) {
                 _ if inst == phi => return Ok(total),
-                (Op::Binary(BinaryOp::Add), &[left, right]) if distributes && is_invariant(&right) => (left, total.plus(&step(right)?)),
-                (Op::Binary(BinaryOp::Add), &[left, right]) if distributes && is_invariant(&left) => (right, total.plus(&step(left)?)),
-                (Op::Binary(BinaryOp::Sub), &[left, right]) if distributes && is_invariant(&right) => (left, total.minus(&step(right)?)),
-                (Op::Cast(CastOp::Trunc | CastOp::SExt | CastOp::ZExt), &[source]) if extension == Extension::None => (source, total),
-                (Op::Gep(source), &[base, ref indices @ ..]) if extension == Extension::None && indices.iter().all(is_invariant) => {
+                (Op::Binary(BinaryOp::Add), &[left, right]) if distributes && is_invariant(&right) => {
+                    (left, total.plus(&step(right)?))
+                }
+                (Op::Binary(BinaryOp::Add), &[left, right]) if distributes && is_invariant(&left) => {
+                    (right, total.plus(&step(left)?))
+                }
+                (Op::Binary(BinaryOp::Sub), &[left, right]) if distributes && is_invariant(&right) => {
+                    (left, total.minus(&step(right)?))
+                }
+                (Op::Cast(CastOp::Trunc | CastOp::SExt | CastOp::ZExt), &[source]) if extension == Extension::None => {
+                    (source, total)
+                }
+                (Op::Gep(source), &[base, ref indices @ ..])
+                    if extension == Extension::None && indices.iter().all(is_invariant) =>
+                {
                     (base, total.plus(&self.offset(source, indices, width)?))
                 }
                 _ => break,

@@ -53,7 +53,8 @@ impl Polynomial {
         self.atoms().all(|atom| match atom {
             Atom::Value(value, _) => !within.defines(code, value),
             Atom::Iteration(header) => {
-                header != within.header() && within.info().loop_with_header(header).is_some_and(|outer| outer.contains(within.header()))
+                header != within.header()
+                    && within.info().loop_with_header(header).is_some_and(|outer| outer.contains(within.header()))
             }
         })
     }
@@ -111,8 +112,11 @@ impl Analysis for ScalarEvolution {
         let mut text = String::new();
         for value in code.all_insts().map(Value::from) {
             for extension in [Extension::None, Extension::Sign, Extension::Zero] {
-                let (itself, was_asked) = (Atom::Value(value, extension), self.cache.lock().contains_key(&(value, extension)));
-                let polynomial = (was_asked || extension == Extension::None).then(|| self.polynomial(subject, value, extension)).flatten();
+                let (itself, was_asked) =
+                    (Atom::Value(value, extension), self.cache.lock().contains_key(&(value, extension)));
+                let polynomial = (was_asked || extension == Extension::None)
+                    .then(|| self.polynomial(subject, value, extension))
+                    .flatten();
                 if let Some(polynomial) = polynomial.filter(|polynomial| !polynomial.atoms().eq([itself])) {
                     text += &format!("{} = {}\n", spell(itself), polynomial.to_text(spell));
                 }
@@ -121,8 +125,16 @@ impl Analysis for ScalarEvolution {
         for current in self.loops.loops().filter(|current| !code.is_erased(current.header())) {
             let count = self.exit_tests(subject, current).find_map(|test| self.trip_count(subject, current, &test));
             text += &match count {
-                Some(TripCount { backedges, may_be_negative: true }) => format!("Loop {}: at most max(0, {}) back edges\n", labels.block(current.header()), backedges.to_text(spell)),
-                Some(TripCount { backedges, .. }) => format!("Loop {}: at most {} back edges\n", labels.block(current.header()), backedges.to_text(spell)),
+                Some(TripCount { backedges, may_be_negative: true }) => format!(
+                    "Loop {}: at most max(0, {}) back edges\n",
+                    labels.block(current.header()),
+                    backedges.to_text(spell)
+                ),
+                Some(TripCount { backedges, .. }) => format!(
+                    "Loop {}: at most {} back edges\n",
+                    labels.block(current.header()),
+                    backedges.to_text(spell)
+                ),
                 None => format!("Loop {}: unknown trip count\n", labels.block(current.header())),
             };
         }

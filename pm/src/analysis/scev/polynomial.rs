@@ -24,7 +24,9 @@ impl Atom {
     fn rank(self) -> (u8, u32, Extension) {
         match self {
             Self::Value(value, extension) => match value.kind() {
-                ValueKind::Const(constant) => (0, constant.as_global().expect("no other constant is an atom").as_u32(), extension),
+                ValueKind::Const(constant) => {
+                    (0, constant.as_global().expect("no other constant is an atom").as_u32(), extension)
+                }
                 ValueKind::Argument(index) => (1, index, extension),
                 ValueKind::Inst(inst) => (2, inst.as_u32(), extension),
                 ValueKind::Block(_) => unreachable!("a block is not a number"),
@@ -116,7 +118,9 @@ impl Polynomial {
     }
 
     fn scaled_terms(&self, by: i64) -> impl Iterator<Item = Term> {
-        self.terms.iter().map(move |term| Term { factors: term.factors.clone(), coefficient: term.coefficient.wrapping_mul(by) })
+        self.terms
+            .iter()
+            .map(move |term| Term { factors: term.factors.clone(), coefficient: term.coefficient.wrapping_mul(by) })
     }
 
     pub fn scaled(&self, by: i64) -> Self {
@@ -151,7 +155,9 @@ impl Polynomial {
     /// The low `width` bits. An extension that no longer shows is dropped.
     pub fn truncated(&self, code: &Code, width: u32) -> Self {
         let narrowed = |&atom: &Atom| match atom {
-            Atom::Value(value, _) if code.type_of(value).int_width() >= Some(width) => Atom::Value(value, Extension::None),
+            Atom::Value(value, _) if code.type_of(value).int_width() >= Some(width) => {
+                Atom::Value(value, Extension::None)
+            }
             _ => atom,
         };
         let terms = self.terms.iter().map(|term| {

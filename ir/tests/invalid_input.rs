@@ -1,0 +1,92 @@
+//! Each kind of bad input is refused, with a message that says why and an offset that says where.
+//! `»` marks the place that the error must point at.
+
+const DEBUG_INFO: &str = r#"
+!llvm.dbg.cu = !{!0}
+!0 = distinct !DICompileUnit(language: DW_LANG_C11, file: !1)
+!1 = !DIFile(filename: "a.c", directory: ".")
+!3 = distinct !DISubprogram(name: "f", unit: !0)
+!4 = distinct !DISubprogram(name: "g", unit: !0)
+!5 = !DILocation(line: 1, scope: !3)
+!6 = !DILocation(line: 1, scope: !4)
+!7 = !DILocalVariable(name: "a", scope: !3, type: !DIBasicType(size: 32))
+"#;
+
+#[track_caller]
+fn refused(marked: &str, complaint: &str) {
+    let error = mini_ir::read((marked.replace('»', "") + DEBUG_INFO).as_bytes()).err().expect("the input is accepted");
+    assert!(error.message.contains(complaint), "{marked}: {}", error.message);
+    assert_eq!(Some(error.offset), marked.find('»'), "{marked}: {}", error.message);
+}
+
+#[track_caller]
+fn body_refused(body: &str, complaint: &str) {
+    refused(&format!("define void @f(i32 %x, ptr %p, i1 %c) !dbg !3 {{\n{body}\n}}"), complaint);
+}
+
+#[test]
+fn syntax() {
+    refused("»int main() { return 0; }", "expected a definition");
+    refused("define void @f() »{ ret void", "never closed");
+    refused("@g = global i32 0\n»@g = global i32 1", "defined twice");
+    refused("@g = global ptr »@h", "@h is not defined");
+    refused("@g = global »%t zeroinitializer", "%t is not defined");
+    refused("»%t = type { [1 x %t] }", "contains itself");
+    refused("@g = global float »0.1", "exactly");
+    refused("@g = global [2 x i8] »[i8 1]", "members");
+    refused("target »datalayout = \"i64:3\"", "'i64:3'");
+    body_refused("»frobnicate i32 %x", "expected an instruction");
+    body_refused("%y = add i32 %x, »%z\nret void", "%z is not defined");
+    body_refused("%y = add i32 %x,»\nret void", "expected a value");
+    body_refused("»%x = add i32 1, 1\nret void", "defined twice");
+    body_refused("%y = add i32 1, 1\n»next:\nret void", "lacks a terminator");
+}
+
+#[test]
+fn nesting_is_limited() {
+    refused(
+        &format!("@g = external global {}»{}i8{}", "[1 x ".repeat(256), "[1 x ".repeat(9000), "]".repeat(9256)),
+        "nested",
+    );
+}
+
+#[test]
+fn types() {
+    body_refused("%y = add i64 »%x, 1\nret void", "%x is i32, but i64 is expected");
+    body_refused("»%y = fadd i32 %x, %x\nret void", "'fadd' cannot take");
+    body_refused("»%y = trunc i32 %x to i64\nret void", "cannot turn i32 into i64");
+    body_refused("»store i32 1, i32 %x\nret void", "through a pointer");
+    body_refused("»%y = getelementptr {i8}, ptr %p, i32 0, i32 1\nret void", "does not select a member");
+    body_refused("»call void (i64) %p(i32 %x)\nret void", "argument 1 is i32");
+    body_refused("»ret i32 %x", "the function returns void");
+}
+
+#[test]
+fn control_flow() {
+    body_refused("a:\n»br label %a", "entry block");
+    body_refused("»switch i32 %x, label %a [i32 1, label %a i32 1, label %a]\na:\nret void", "distinct");
+    body_refused("a:\nbr i1 %c, label %b, label %d\nb:\nbr label %d\nd:\n»%y = phi i32 [0, %a]\nret void", "2 edges");
+    body_refused("a:\nbr label %b\nb:\n»%y = phi i32 [0, %b]\nret void", "do not match");
+    body_refused("»%y = add i32 %z, 1\n%z = add i32 %x, 1\nret void", "does not dominate");
+    body_refused(
+        "br i1 %c, label %a, label %b\na:\n%y = add i32 %x, 1\nbr label %b\nb:\n»store i32 %y, ptr %p\nret void",
+        "does not dominate",
+    );
+    body_refused("»invoke void %p() to label %a unwind label %a\na:\nret void", "exception pad");
+}
+
+#[test]
+fn debug_info() {
+    let between_phis = "a:\nbr label %b\nb:\n%y = phi i32 [0, %a]\n#dbg_value(i32 %y, !7, !DIExpression(), !5)\n»%z = phi i32 [0, %a]\nret void";
+    body_refused(between_phis, "every debug record");
+    body_refused("»ret void, !dbg !6", "another function");
+    body_refused("»ret void, !dbg !1", "must be a !DILocation");
+    body_refused("»#dbg_value(i32 %x, !1, !DIExpression(), !5)\nret void", "!DILocalVariable");
+    body_refused("»#dbg_value(i32 %x, !7, !DIExpression(DW_OP_LLVM_fragment, 16, 32), !5)\nret void", "proper part");
+    body_refused("#dbg_value(i32 %x, !7, !DIExpression»(DW_OP_plus_uconst), !5)\nret void", "lacks an argument");
+    refused("!20 = !DIFile(»colour: 3)", "no field 'colour'");
+    refused("!20 = !DIFile»(filename: \"a\")", "needs the field 'directory'");
+    refused("!20 = !{»!99}", "!99 is not defined");
+    refused("»!20 = !DILocalVariable(scope: !3, type: !1)", "wrong kind of node");
+    refused("»!20 = distinct !DILexicalBlock(scope: !20)", "must lead to");
+}

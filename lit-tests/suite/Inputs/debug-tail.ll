@@ -1,0 +1,12 @@
+!llvm.dbg.cu = !{!0}
+!llvm.module.flags = !{!2}
+!0 = distinct !DICompileUnit(language: DW_LANG_C11, file: !1, emissionKind: FullDebug)
+!1 = !DIFile(filename: "a.c", directory: ".")
+!2 = !{i32 2, !"Debug Info Version", i32 3}
+!3 = distinct !DISubprogram(name: "f", file: !1, type: !4, spFlags: DISPFlagDefinition, unit: !0)
+!4 = !DISubroutineType(types: !{})
+!5 = !DIBasicType(name: "int", size: 32, encoding: DW_ATE_signed)
+!6 = !DILocation(line: 2, scope: !3)
+!7 = !DILocalVariable(name: "a", scope: !3, file: !1, type: !5)
+!8 = !DILocalVariable(name: "b", scope: !3, file: !1, type: !5)
+!9 = !DILocalVariable(name: "pair", scope: !3, file: !1, type: !DIBasicType(name: "pair", size: 64))

@@ -1,0 +1,9 @@
+set debuginfod enabled off
+break probe
+commands
+silent
+up-silently
+info locals
+continue
+end
+run
