@@ -53,5 +53,5 @@ pub use self::module::{Context, Function, FunctionHeader, Global, GlobalId, Glob
 pub use self::read::{ReadError, read};
 pub use self::types::{FloatKind, Type, TypeKind};
 pub use self::value::{Block, Inst, Value, ValueKind};
-pub use self::verify::{Site, Violation, verify_context, verify_function};
+pub use self::verify::{Site, Violation, verify_function, verify_globals};
 pub use self::write::Labels;

@@ -200,10 +200,10 @@ impl DebugView<'_> {
                     let body: &[u64] = if bytes.start == 0 { &[DEREF] } else { &[PLUS_UCONST, bytes.start, DEREF] };
                     record.restated(object, body, Some(fragment))
                 };
-                stale = part(overlap.clone());
-                parts.extend(
-                    [start..overlap.start, overlap.end..end].into_iter().filter(|bytes| !bytes.is_empty()).map(part),
-                );
+                let (before, after) = (start..overlap.start, overlap.end..end);
+                let mut pieces = [overlap, before, after].into_iter().filter(|bytes| !bytes.is_empty()).map(part);
+                stale = pieces.next()?;
+                parts.extend(pieces);
             }
         }
         if record.kind == RecordKind::Declare {

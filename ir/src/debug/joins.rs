@@ -4,7 +4,7 @@
 //! Without it, whoever later removes one of the paths (the back end does) would leave the other's value standing.
 
 use fxhash::{FxHashMap, FxHashSet};
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::{DebugView, Fragment, Gap, Record, RecordId, RecordKind, Variable};
 use crate::cfg::{DomTree, Frontiers, ReachingDefs, Source};
@@ -13,7 +13,7 @@ use crate::metadata::Md;
 use crate::metadata::schema::Key;
 use crate::value::{Block, Inst, Value};
 
-/// A variable with more distinct fragments than this is reconciled as a whole, which keeps the work linear.
+/// A variable with more parts than this is reconciled as a whole, which keeps the work linear.
 const MAX_FRAGMENTS: usize = 32;
 
 #[derive(Clone, Copy)]
@@ -22,6 +22,13 @@ struct Statement {
     block: Block,
     opens_block: bool,
     fragment: Option<Fragment>,
+}
+
+impl Statement {
+    /// Given that it overlaps `part`, which is one of [`smallest_parts`].
+    fn covers(&self, part: Option<Fragment>) -> bool {
+        part.is_some() || self.fragment.is_none()
+    }
 }
 
 /// What is known of one fragment of a variable at some point.
@@ -49,13 +56,7 @@ impl DebugView<'_> {
         let frontiers = Frontiers::new(self.code, dominators);
         let mut reconciler = Reconciler { view: self, dominators, frontiers, scopes: FxHashMap::default() };
         for (variable, statements) in histories {
-            let mut fragments: SmallVec<[Option<Fragment>; 4]> =
-                statements.iter().map(|statement| statement.fragment).collect();
-            // Narrowest first: each new record goes to the front, and a wide ending must not undo a narrow value.
-            fragments
-                .sort_by_key(|fragment| fragment.map_or((u64::MAX, 0), |fragment| (fragment.width, fragment.offset)));
-            fragments.dedup();
-            for &fragment in if fragments.len() <= MAX_FRAGMENTS { &fragments[..] } else { &[None] } {
+            for fragment in smallest_parts(&statements) {
                 reconciler.reconcile(variable, fragment, &statements);
             }
         }
@@ -89,6 +90,18 @@ impl DebugView<'_> {
     }
 }
 
+/// The variable cut at every fragment's ends, so that each record covers a part wholly or not at all.
+fn smallest_parts(statements: &[Statement]) -> SmallVec<[Option<Fragment>; 4]> {
+    let fragments = || statements.iter().filter_map(|statement| statement.fragment);
+    let mut cuts: SmallVec<[u64; 8]> = fragments().flat_map(|fragment| [fragment.offset, fragment.end()]).collect();
+    cuts.sort_unstable();
+    cuts.dedup();
+    if !(2..=MAX_FRAGMENTS).contains(&cuts.len()) {
+        return smallvec![None];
+    }
+    cuts.windows(2).map(|ends| Some(Fragment { offset: ends[0], width: ends[1] - ends[0] })).collect()
+}
+
 impl Reconciler<'_, '_> {
     fn reconcile(&mut self, variable: Variable, fragment: Option<Fragment>, statements: &[Statement]) {
         let relevant: SmallVec<[&Statement; 8]> =
@@ -100,9 +113,7 @@ impl Reconciler<'_, '_> {
         }
         let mut merged = vec![State::Mixed; reaching.joins().len()];
         let mut opened = vec![false; merged.len()];
-        for statement in
-            relevant.iter().filter(|it| it.opens_block && (it.fragment == fragment || it.fragment.is_none()))
-        {
+        for statement in relevant.iter().filter(|it| it.opens_block && it.covers(fragment)) {
             if let Ok(join) = reaching
                 .joins()
                 .binary_search_by_key(&self.dominators.order(statement.block), |&join| self.dominators.order(join))
@@ -117,7 +128,7 @@ impl Reconciler<'_, '_> {
             let state_after = |block: Block| match reaching.leaving(block) {
                 Source::Undefined => Some(State::Unavailable),
                 Source::Join(other) => (other != index).then(|| merged[other]),
-                Source::Definition(at) if relevant[at].fragment != fragment => Some(State::Mixed),
+                Source::Definition(at) if !relevant[at].covers(fragment) => Some(State::Mixed),
                 Source::Definition(at) if self.view.info[relevant[at].id].is_unavailable() => Some(State::Unavailable),
                 Source::Definition(at) => Some(State::Stated(relevant[at].id)),
             };
@@ -145,8 +156,8 @@ impl Reconciler<'_, '_> {
             (Some(record), State::Stated(first)) if record.operands == info[first].operands => {
                 return State::Stated(first);
             }
-            (Some(record), _) => record,
-            (None, _) => info[model].restated(info[model].ended().operands[0], &[], fragment),
+            (Some(record), _) if record.expression.fragment() == fragment => record,
+            _ => info[model].restated(info[model].ended().operands[0], &[], fragment),
         };
         let is_unavailable = record.is_unavailable();
         self.view.info.push_front(gap, join, record);

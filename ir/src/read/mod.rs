@@ -31,7 +31,7 @@ use self::outline::{Outline, Span};
 use self::parser::{NodeNumbers, Parser, Scope};
 use crate::metadata::{Md, Metadata};
 use crate::module::{Context, Function, Global, GlobalId, Module};
-use crate::verify::{Site, verify_context};
+use crate::verify::{Site, verify_globals, verify_metadata};
 
 /// How deep types, constants and inline metadata may nest.
 const MAX_NESTING: u32 = 256;
@@ -68,7 +68,7 @@ fn read_module(text: &[u8]) -> Result<Module> {
     let headers = read_all(&global_spans, |&span| Parser::new(&scope, &context, span).global())?;
     let (globals, is_defined): (Vec<Global>, Vec<bool>) = headers.into_iter().unzip();
     context.globals = globals.into_iter().collect();
-    if let Err(violation) = verify_context(&context) {
+    if let Err(violation) = verify_metadata(&context).and_then(|()| verify_globals(&context)) {
         let span = match violation.site {
             Site::Global(id) => global_spans.get(id.index()),
             Site::Node(id) => outline

@@ -7,7 +7,8 @@ use crate::intern::Symbol;
 use crate::metadata::schema::DiKind;
 use crate::module::{Context, Global, GlobalKind, Linkage};
 
-pub(super) fn verify_globals(context: &Context) -> Result<(), Violation> {
+/// Verifies the global variables and the functions' headers.
+pub fn verify_globals(context: &Context) -> Result<(), Violation> {
     let comdats: FxHashSet<Symbol> = context.comdats.iter().map(|comdat| comdat.0).collect();
     context.globals.iter().try_for_each(|(id, global)| at(Site::Global(id), check_global(context, &comdats, global)))
 }

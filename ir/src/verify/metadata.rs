@@ -9,7 +9,8 @@ use crate::metadata::schema::{Class, DiKind, Key};
 use crate::metadata::{Content, Md, MdOperand, Metadata};
 use crate::module::Context;
 
-pub(super) fn verify_metadata(context: &Context) -> Result<(), Violation> {
+/// Nodes never change, so this is needed only once.
+pub(crate) fn verify_metadata(context: &Context) -> Result<(), Violation> {
     let metadata = &*context.metadata;
     let units = context.named_metadata("llvm.dbg.cu").unwrap_or_default();
     if let Some(&other) = units.iter().find(|&&unit| metadata.kind(unit) != Some(DiKind::CompileUnit)) {

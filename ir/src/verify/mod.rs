@@ -7,6 +7,8 @@ mod operations;
 mod structure;
 
 pub(crate) use self::debug_info::verify_debug_info;
+pub use self::globals::verify_globals;
+pub(crate) use self::metadata::verify_metadata;
 pub(crate) use self::operations::{check_operation, result_type};
 pub(crate) use self::structure::verify_code;
 use crate::cfg::DomTree;
@@ -46,12 +48,6 @@ use require;
 #[inline]
 fn at(site: Site, verdict: Verdict) -> Result<(), Violation> {
     verdict.map_err(|message| Violation { site, message })
-}
-
-/// Verifies the globals and the metadata.
-pub fn verify_context(context: &Context) -> Result<(), Violation> {
-    metadata::verify_metadata(context)?;
-    globals::verify_globals(context)
 }
 
 /// Verifies a function's code and debug info, given its true dominator tree.

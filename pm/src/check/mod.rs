@@ -80,7 +80,7 @@ pub(crate) fn module_outline(
     twin: Option<&Module>,
 ) -> Result<(), Problem> {
     if checks.ir {
-        mini_ir::verify_context(&module.context)
+        mini_ir::verify_globals(&module.context)
             .map_err(|violation| Problem { check: IR, detail: violation.message })?;
     }
     let comparisons = [

@@ -117,7 +117,10 @@ impl Pipeline {
                 return fail(element.offset, format!("'{name}' takes no parameters"));
             }
             (name, _) => {
-                return fail(element.offset, format!("'{name}' cannot hold other passes{}", suggestion(name, ADAPTORS)));
+                return fail(
+                    element.offset,
+                    format!("'{name}' cannot hold other passes{}", suggestion(name, ADAPTORS)),
+                );
             }
         };
         check_nesting(element, level, within)?;

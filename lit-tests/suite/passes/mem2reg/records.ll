@@ -6,7 +6,7 @@
 ; CHECK-NEXT: #dbg_value(i64 9, [[PAIR:![0-9]+]],
 ; CHECK:      then:
 ; CHECK-NEXT: #dbg_value(i32 2, [[A]],
-; CHECK-NEXT: #dbg_value(i32 2, [[B]],
+; CHECK-NEXT: #dbg_value(i32 3, [[B]],
 ; CHECK-NEXT: #dbg_value(i64 9, [[PAIR]],
 ; CHECK:      %a.0 = phi
 ; CHECK-DAG:  #dbg_value(i32 %a.0, [[A]],
@@ -25,7 +25,7 @@ entry:
   br i1 %c, label %then, label %join
 then:
   store i32 2, ptr %a
-  store i32 2, ptr %b
+  store i32 3, ptr %b
   store i64 9, ptr %same
   br label %join
 join:

@@ -8,7 +8,7 @@ mod location;
 mod tags;
 
 use fxhash::FxHashMap;
-use mini_ir::{AtomicOrdering, Call, Has, Inst, Intrinsic, Labels, ModRef, Op, Value};
+use mini_ir::{Access, AtomicOrdering, Call, Has, Inst, Intrinsic, Labels, ModRef, Op, Value};
 use parking_lot::Mutex;
 
 pub use self::location::{MemoryLocation, ObjectKind};
@@ -50,8 +50,13 @@ impl AliasAnalysis {
     /// What `inst` may do to the bytes at `location`.
     pub fn mod_ref(&self, subject: Subject, inst: Inst, location: &MemoryLocation) -> ModRef {
         let Subject { context, code, .. } = subject;
-        let possible = context.effects(code, inst).memory
-            & if location.is_constant(subject) { ModRef::READ } else { ModRef::all() };
+        let own = match code.op(inst) {
+            // Being volatile keeps an access in its place, but does not make it touch more.
+            Op::Load(Access { ordering: None, .. }) => ModRef::READ,
+            Op::Store(Access { ordering: None, .. }) => ModRef::WRITE,
+            _ => context.effects(code, inst).memory,
+        };
+        let possible = if location.is_constant(subject) { own & ModRef::READ } else { own };
         if possible.is_empty() {
             return possible;
         } else if let Some(call) = context.call(code, inst) {
