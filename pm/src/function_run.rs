@@ -28,6 +28,8 @@ pub(crate) struct State {
     /// The verifier's own tree, which no pass's claim can keep alive.
     dominators: Option<DomTree>,
     is_unverified: bool,
+    /// Since observers last saw the function.
+    pub(crate) was_edited: bool,
 }
 
 pub(crate) struct FunctionRun<'a> {
@@ -61,7 +63,7 @@ impl FunctionRun<'_> {
         }
         if steps.end == self.shared.steps.len() {
             self.blaming(None, Self::verify)?;
-            *self.state = State::default();
+            *self.state = State { was_edited: self.state.was_edited, ..State::default() };
         }
         Ok(())
     }
@@ -201,6 +203,7 @@ impl FunctionRun<'_> {
     ) -> Result<(), Problem> {
         let checks = self.shared.log.options.checks;
         self.state.is_unverified |= edits.code || edits.debug_info;
+        self.state.was_edited |= edits.code || edits.debug_info;
         self.state.dominators.take_if(|_| edits.cfg);
         if checks.ir {
             self.verify()?;

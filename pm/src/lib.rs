@@ -25,6 +25,7 @@ mod check;
 mod function_run;
 mod loop_adaptor;
 mod manager;
+mod observer;
 mod pass;
 mod pipeline;
 mod preserved;
@@ -33,7 +34,8 @@ mod report;
 pub use inventory::submit as register;
 
 pub use self::check::Checks;
-pub use self::manager::{Options, run};
+pub use self::manager::{Options, run, run_observed};
+pub use self::observer::{Objection, Observer};
 pub use self::pass::{Parameter, Pass, PassContext, Run};
 pub use self::pipeline::{Pipeline, PipelineError, suggestion};
 pub use self::preserved::Preserved;

@@ -13,6 +13,7 @@ use rayon::prelude::*;
 use crate::analysis::Analyses;
 use crate::check::{self, Checks, Problem};
 use crate::function_run::{FunctionRun, State};
+use crate::observer::{Objection, Observer};
 use crate::pass::{Pass, PassContext, Run};
 use crate::pipeline::{Action, Pipeline, Step};
 use crate::preserved::Preserved;
@@ -29,12 +30,27 @@ pub struct Options {
 
 /// Runs `pipeline` on all cores of the current thread pool. After a failure the module is not fit for use.
 pub fn run(module: &mut Module, pipeline: &Pipeline, options: &Options) -> Report {
+    run_observed(module, pipeline, options, Vec::new())
+}
+
+/// As [`run`], showing the module to `observers` after every pass. Their summaries end the report's output.
+pub fn run_observed(
+    module: &mut Module,
+    pipeline: &Pipeline,
+    options: &Options,
+    mut observers: Vec<Box<dyn Observer>>,
+) -> Report {
     let states = module.functions.iter().map(|_| State::default()).collect();
     let mut manager =
         Manager { shared: Shared { steps: &pipeline.steps, log: Log::new(options), decoys: OnceLock::new() }, states };
     manager.note_skipped_functions(module);
-    let failure = manager.run(module).err();
-    manager.shared.log.finish(failure.map(|failure| *failure))
+    observers.iter_mut().for_each(|observer| observer.before_pipeline(module));
+    let failure = manager.run(module, &mut observers).err();
+    let mut report = manager.shared.log.finish(failure.map(|failure| *failure));
+    if report.failure.is_none() {
+        report.output.extend(observers.iter().map(|observer| observer.summary()));
+    }
+    report
 }
 
 /// What all threads of a run see.
@@ -104,16 +120,37 @@ impl Manager<'_> {
         }
     }
 
-    fn run(&mut self, module: &mut Module) -> Result<(), Box<Failure>> {
+    fn run(&mut self, module: &mut Module, observers: &mut [Box<dyn Observer>]) -> Result<(), Box<Failure>> {
         let mut start = 0;
         for (index, step) in self.shared.steps.iter().enumerate() {
-            if let Action::Pass(Pass { run: Run::Module(run), .. }, settings) = &step.action {
-                self.run_on_functions(module, start..index)?;
-                self.run_on_module(module, index, *run, settings)?;
-                start = index + 1;
+            match &step.action {
+                Action::Pass(Pass { run: Run::Module(run), .. }, settings) => {
+                    self.run_on_functions(module, start..index)?;
+                    self.run_on_module(module, index, *run, settings)?;
+                }
+                Action::Pass(..) if !observers.is_empty() => self.run_on_functions(module, start..index + 1)?,
+                _ => continue,
             }
+            self.show(module, index, observers)?;
+            start = index + 1;
         }
         self.run_on_functions(module, start..self.shared.steps.len())
+    }
+
+    fn show(&mut self, module: &Module, step: usize, observers: &mut [Box<dyn Observer>]) -> Result<(), Box<Failure>> {
+        let states = module.functions.iter().zip(&mut self.states);
+        let edited: Vec<GlobalId> = states
+            .filter_map(|(function, state)| std::mem::take(&mut state.was_edited).then_some(function.id))
+            .collect();
+        let pass = &self.shared.steps[step].name;
+        observers.iter_mut().try_for_each(|observer| observer.after_pass(pass, module, &edited)).map_err(|objection| {
+            let Objection { check, function, detail } = objection;
+            self.shared.failure(
+                Some(step),
+                function.map(|id| function_name(&module.context, id)),
+                Problem { check, detail },
+            )
+        })
     }
 
     fn run_on_functions(&mut self, module: &mut Module, steps: std::ops::Range<usize>) -> Result<(), Box<Failure>> {

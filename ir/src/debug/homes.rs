@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::dwarf::{DEREF, PLUS_UCONST, SHR, STACK_VALUE};
 use super::expression::operations;
-use super::{DebugView, Expression, Fragment, Gap, Recipe, Record, RecordId, RecordKind, dwarf};
+use super::{DebugView, Expression, Fragment, Gap, Loss, Recipe, Record, RecordId, RecordKind, dwarf};
 use crate::address::constant_step;
 use crate::value::{Block, Value};
 
@@ -119,7 +119,10 @@ impl DebugView<'_> {
         for home in homes {
             let width = self.width_of(&home);
             for &(gap, value) in definitions {
-                self.push_front(gap, self.read_from(&home, object, width, value).unwrap_or_else(|| home.ended()));
+                self.push_front(
+                    gap,
+                    self.read_from(&home, object, width, value).unwrap_or_else(|| home.ended(Loss::Inexpressible)),
+                );
             }
         }
     }
@@ -148,7 +151,7 @@ impl DebugView<'_> {
         let mut records = self.memory_records(object);
         records.retain(|&id| self.info[id].kind != RecordKind::Assign);
         if records.len() > MAX_MEMORY_RECORDS {
-            return records.into_iter().for_each(|id| self.substitute(id, object, None));
+            return records.into_iter().for_each(|id| self.rewrite(id, object, Err(Loss::StaleMemory)));
         }
         let mut stale_parts: Vec<(Record, bool)> = Vec::new();
         for id in records {
@@ -160,7 +163,7 @@ impl DebugView<'_> {
         }
         let homes = self.homes(object);
         for (part, is_exact) in stale_parts {
-            self.push(shadow.entry, part.ended());
+            self.push(shadow.entry, part.ended(Loss::StaleMemory));
             if !homes.iter().any(|home| home.subject == part.subject) {
                 continue;
             }
@@ -214,7 +217,7 @@ impl DebugView<'_> {
             });
         }
         if (shadow.contains)(self.info.block_of(id)) {
-            parts.push(stale.ended());
+            parts.push(stale.ended(Loss::StaleMemory));
         } else if !parts.is_empty() {
             parts.push(stale.clone());
         }

@@ -6,7 +6,7 @@
 use fxhash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
-use super::{DebugView, Fragment, Gap, Record, RecordId, RecordKind, Variable};
+use super::{DebugView, Fragment, Gap, Loss, Record, RecordId, RecordKind, Variable};
 use crate::cfg::{DomTree, Frontiers, ReachingDefs, Source};
 use crate::instruction::Op;
 use crate::metadata::Md;
@@ -157,7 +157,7 @@ impl Reconciler<'_, '_> {
                 return State::Stated(first);
             }
             (Some(record), _) if record.expression.fragment() == fragment => record,
-            _ => info[model].restated(info[model].ended().operands[0], &[], fragment),
+            _ => info[model].ended_in(fragment, Loss::PathsDisagree),
         };
         let is_unavailable = record.is_unavailable();
         self.view.info.push_front(gap, join, record);

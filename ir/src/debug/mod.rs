@@ -25,7 +25,7 @@ use smallvec::SmallVec;
 pub use self::expression::{Expression, Fragment};
 pub use self::homes::Shadow;
 pub use self::recipe::Recipe;
-pub use self::record::{Assignment, Record, RecordKind, Variable};
+pub use self::record::{Assignment, Loss, Record, RecordKind, Variable};
 pub(crate) use self::strip::loop_without_locations;
 pub use self::synthesize::{Decoys, Losses};
 pub use self::view::DebugView;

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::dwarf::*;
 use super::expression::{Expression, operations};
-use super::record::{Record, RecordKind};
+use super::record::{Loss, Record, RecordKind};
 use crate::layout::DataLayout;
 use crate::types::Type;
 use crate::value::Value;
@@ -134,7 +134,8 @@ impl Recipe {
     }
 
     /// Rewrites `record` to compute `old` by this recipe. What cannot be expressed becomes unavailable.
-    pub(super) fn apply(recipe: Option<&Self>, record: &mut Record, old: Value, ty: Type) {
+    pub(super) fn apply(recipe: Result<&Self, Loss>, record: &mut Record, old: Value, ty: Type) {
+        let (recipe, loss) = (recipe.ok(), recipe.err().unwrap_or(Loss::Inexpressible));
         if let Some(assignment) = record.assignment.as_mut().filter(|assignment| assignment.address == Some(old)) {
             let address =
                 recipe.and_then(|recipe| recipe.substituted(old, &[old], false, assignment.expression.body()));
@@ -146,7 +147,7 @@ impl Recipe {
             }
         }
         if record.operands.contains(&old) && recipe.and_then(|recipe| recipe.apply_to_operands(record, old)).is_none() {
-            record.end(ty);
+            record.end(ty, loss);
         }
     }
 

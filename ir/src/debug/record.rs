@@ -4,6 +4,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::expression::{Expression, Fragment};
 use crate::constant::Const;
+use crate::instruction::Op;
 use crate::keyword::keywords;
 use crate::metadata::{Md, Metadata};
 use crate::types::Type;
@@ -13,6 +14,23 @@ keywords! {
     pub enum RecordKind {
         Value = "value", Declare = "declare", DeclareValue = "declare_value", Assign = "assign", Label = "label",
     }
+}
+
+/// Why an edit made a record say that its variable is unavailable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Loss {
+    /// An instruction of this kind went, and a debugger cannot recompute it.
+    Erased(Op),
+    /// The expression would be too long, or of a form that the record does not allow.
+    Inexpressible,
+    /// Its operand is no longer computed on every path to it.
+    Undominated,
+    /// The paths into a join give it different values, and no phi merges them.
+    PathsDisagree,
+    /// It was assigned in code that is now skipped.
+    Bypassed,
+    /// Its memory is out of date while the value is kept in a register.
+    StaleMemory,
 }
 
 /// What `#dbg_assign` adds to `#dbg_value`.
@@ -37,6 +55,8 @@ pub struct Record {
     pub assignment: Option<Box<Assignment>>,
     /// Set on a `#dbg_value` that was a `#dbg_declare`: every store to its memory assigns the variable.
     pub(crate) was_declare: bool,
+    /// Not part of the text, so it is known only for edits made since the module was read.
+    pub loss: Option<Loss>,
 }
 
 /// A source variable in one inlined copy of its function.
@@ -49,7 +69,17 @@ pub struct Variable {
 impl Record {
     pub fn new(kind: RecordKind, subject: Md, location: Md, operand: Option<Value>, expression: Expression) -> Self {
         let operands = operand.into_iter().collect();
-        Self { kind, subject, location, operands, is_list: false, expression, assignment: None, was_declare: false }
+        Self {
+            kind,
+            subject,
+            location,
+            operands,
+            is_list: false,
+            expression,
+            assignment: None,
+            was_declare: false,
+            loss: None,
+        }
     }
 
     /// A `#dbg_value` about the same variable as this record.
@@ -58,12 +88,17 @@ impl Record {
     }
 
     /// A `#dbg_value` that says that this record's part of the variable is unavailable.
-    pub fn ended(&self) -> Self {
-        self.restated(Const::poison(Type::I1).into(), &[], self.expression.fragment())
+    pub fn ended(&self, loss: Loss) -> Self {
+        self.ended_in(self.expression.fragment(), loss)
+    }
+
+    pub(crate) fn ended_in(&self, fragment: Option<Fragment>, loss: Loss) -> Self {
+        Self { loss: Some(loss), ..self.restated(Const::poison(Type::I1).into(), &[], fragment) }
     }
 
     /// Makes this record say that the variable is unavailable.
-    pub(crate) fn end(&mut self, ty: Type) {
+    pub(crate) fn end(&mut self, ty: Type, loss: Loss) {
+        self.loss = Some(loss);
         (self.operands, self.is_list, self.was_declare) = (smallvec![Const::poison(ty).into()], false, false);
         self.expression = Expression::of(&[], self.expression.fragment());
     }

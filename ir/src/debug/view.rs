@@ -2,7 +2,7 @@
 
 use fxhash::FxHashSet;
 
-use super::{DebugInfo, Gap, Recipe, Record, RecordId, RecordKind, Variable};
+use super::{DebugInfo, Gap, Loss, Recipe, Record, RecordId, RecordKind, Variable};
 use crate::cfg::DomTree;
 use crate::code::Code;
 use crate::instruction::Op;
@@ -63,6 +63,11 @@ impl DebugView<'_> {
 
     /// Makes a record compute `old` by `recipe`, or say that its variable is unavailable if there is none.
     pub fn substitute(&mut self, id: RecordId, old: Value, recipe: Option<&Recipe>) {
+        let loss = old.as_inst().map_or(Loss::Inexpressible, |inst| Loss::Erased(self.code.op(inst)));
+        self.rewrite(id, old, recipe.ok_or(loss));
+    }
+
+    pub(super) fn rewrite(&mut self, id: RecordId, old: Value, recipe: Result<&Recipe, Loss>) {
         let ty = self.code.type_of(old);
         self.info.update(id, |record| Recipe::apply(recipe, record, old, ty));
     }
@@ -115,7 +120,9 @@ impl DebugView<'_> {
                 pending.push(skipped);
                 let records = self.info.records_of(self.code, skipped).map(|id| &self.info[id]);
                 endings.extend(
-                    records.filter(|record| record.is_assignment() && covered.insert(key(record))).map(Record::ended),
+                    records
+                        .filter(|record| record.is_assignment() && covered.insert(key(record)))
+                        .map(|record| record.ended(Loss::Bypassed)),
                 );
             }
         }
@@ -123,7 +130,9 @@ impl DebugView<'_> {
         if self.code.predecessors(from).any(|block| block != to && seen.contains(&block)) {
             let records = self.info.records_of(self.code, from).map(|id| &self.info[id]);
             endings.extend(
-                records.filter(|record| record.is_assignment() && covered.insert(key(record))).map(Record::ended),
+                records
+                    .filter(|record| record.is_assignment() && covered.insert(key(record)))
+                    .map(|record| record.ended(Loss::Bypassed)),
             );
         }
         endings.into_iter().for_each(|record| self.push(Gap::last(self.code, from), record));
@@ -152,7 +161,7 @@ impl DebugView<'_> {
 
     pub(crate) fn end_undominated(&mut self, dominators: &DomTree) {
         for (id, value) in self.info.undominated(self.code, dominators) {
-            self.substitute(id, value, None);
+            self.rewrite(id, value, Err(Loss::Undominated));
         }
     }
 }
