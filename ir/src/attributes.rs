@@ -80,6 +80,7 @@ bitflags::bitflags! {
         const DEAD_ON_UNWIND = 1 << 16;
         const STRICTFP = 1 << 17;
         const MINSIZE = 1 << 18;
+        const NORETURN = 1 << 21;
         /// A sanitiser that would report a speculated load.
         const SANITIZED = 1 << 19;
         /// An attribute that turns a poison or bad argument into undefined behaviour.

@@ -17,7 +17,7 @@ pub fn fold(code: &Code, inst: Inst) -> Option<Value> {
         (Op::Cast(op @ (CastOp::Trunc | CastOp::ZExt | CastOp::SExt)), &[source]) => {
             let (source, width) =
                 (source.as_int()?, code.type_of(inst).int_width().filter(|&width| width <= Int::MAX_WIDTH)?);
-            constant(Int::new(width, if op == CastOp::SExt { source.signed() } else { source.unsigned() as i128 }))
+            constant(source.cast(op, code.flags(inst), width)?)
         }
         (Op::Select, &[condition, if_true, if_false]) => {
             Some(if condition.as_int()?.is_zero() { if_false } else { if_true })

@@ -1,6 +1,6 @@
 //! Fixed-width integer arithmetic with LLVM's semantics, for widths up to 128.
 
-use crate::instruction::{BinaryOp, Flags, IntPredicate};
+use crate::instruction::{BinaryOp, CastOp, Flags, IntPredicate};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Int {
@@ -41,6 +41,17 @@ impl Int {
     pub fn compare(self, predicate: IntPredicate, other: Self) -> bool {
         let order = if predicate.is_signed() { self.signed().cmp(&other.signed()) } else { self.bits.cmp(&other.bits) };
         predicate.holds_for(order)
+    }
+
+    /// Truncates or extends to `width`. `None` where that gives poison.
+    pub fn cast(self, op: CastOp, flags: Flags, width: u32) -> Option<Self> {
+        let result = Self::new(width, if op == CastOp::SExt { self.signed() } else { self.bits as i128 });
+        let broken = [
+            (Flags::NUW, result.bits != self.bits),
+            (Flags::NSW, result.signed() != self.signed()),
+            (Flags::NNEG, self.signed() < 0),
+        ];
+        broken.iter().all(|&(flag, is_broken)| !(is_broken && flags.contains(flag))).then_some(result)
     }
 
     /// `None` where the result is poison or the operation undefined, and for floating-point operations.

@@ -24,6 +24,7 @@ mod fold;
 mod instruction;
 mod int;
 mod intern;
+pub mod interpret;
 mod intrinsics;
 mod keyword;
 mod layout;

@@ -23,6 +23,13 @@ pub struct Module {
     pub functions: Vec<Function>,
 }
 
+impl Module {
+    /// The definition of the function `id`, if the module has one.
+    pub fn body_of(&self, id: GlobalId) -> Option<&Function> {
+        Function::among(&self.functions, id)
+    }
+}
+
 /// A function's body. Code and debug info are separate tables, and nothing in the code refers to the debug info.
 #[derive(Clone)]
 pub struct Function {
@@ -32,6 +39,10 @@ pub struct Function {
 }
 
 impl Function {
+    pub(crate) fn among(sorted: &[Self], id: GlobalId) -> Option<&Self> {
+        sorted.binary_search_by_key(&id, |function| function.id).ok().map(|place| &sorted[place])
+    }
+
     pub fn code(&self) -> &Code {
         &self.code
     }

@@ -214,13 +214,7 @@ impl Manager<'_> {
         for (index, function) in functions.iter_mut().enumerate() {
             let mut state = states.remove(&function.id).unwrap_or_default();
             state.twin = twins.as_mut().and_then(Iterator::next);
-            let earlier = before.as_ref().and_then(|before| {
-                before
-                    .functions
-                    .binary_search_by_key(&function.id, |other| other.id)
-                    .ok()
-                    .map(|place| &before.functions[place])
-            });
+            let earlier = before.as_ref().and_then(|before| before.body_of(function.id));
             let mut run = FunctionRun { shared, context, twin_context: None, function, state: &mut state, index };
             run.after_module_pass(step, &preserved, twin_preserved.as_ref(), earlier)?;
             self.states.push(state);

@@ -40,7 +40,7 @@ impl<'a> Writer<'a> {
     }
 
     fn body_of(&self, id: GlobalId) -> Option<&'a Function> {
-        self.functions.binary_search_by_key(&id, |function| function.id).ok().map(|place| &self.functions[place])
+        Function::among(self.functions, id)
     }
 
     fn into_string(self) -> String {

@@ -1,0 +1,335 @@
+//! The interpreter's loop.
+//!
+//! [`sprint`] runs steps for as long as nothing is unusual, touching only registers and memory. A step that it leaves
+//! (a call, an undefined operand, an overflow, an access that needs checking) is done in full generality.
+
+use smallvec::SmallVec;
+
+use super::machine::{Access, Frame, Machine};
+use super::memory::{Memory, Region, State};
+use super::shape::{self, Leaf, scalar_width};
+use super::step::{Binary, Operation, Rare, Register, Routine, Step};
+use super::word::Word;
+use super::{Ending, Halt, Outcome, arithmetic, end, floats};
+use crate::{BinaryOp, Flags, Function, Inst, Op, Type};
+
+/// Operands with their top bit at bit 63, where the processor's overflow and sign are theirs.
+#[inline(always)]
+fn aligned(step: Binary, left: u64, right: u64) -> (u64, u64) {
+    (left << (step.spare % 64), right << (step.spare % 64))
+}
+
+#[inline(always)]
+fn unless_overflowed(step: Binary, (result, unsigned): (u64, bool), signed: bool) -> Option<u64> {
+    (!(step.is_flagged & unsigned | step.is_signed & signed)).then_some(result >> (step.spare % 64))
+}
+
+#[inline(always)]
+fn signed(bits: u64, spare: u8) -> i64 {
+    (bits << (spare % 64)) as i64 >> (spare % 64)
+}
+
+/// A shift that cannot give poison: one by less than the width, and with no flags.
+#[inline(always)]
+fn shifted(step: Binary, amount: u64, shift: impl Fn(u64) -> u64) -> Option<u64> {
+    (amount < u64::from(64 - step.spare) && !step.is_flagged).then(|| shift(amount) & u64::MAX >> (step.spare % 64))
+}
+
+fn divide(op: BinaryOp, step: Binary, left: u64, right: u64) -> Option<u64> {
+    let (signed_left, signed_right) = (signed(left, step.spare), signed(right, step.spare));
+    (right != 0 && signed_right != -1 && !step.is_flagged).then(|| {
+        let result = match op {
+            BinaryOp::UDiv => left / right,
+            BinaryOp::URem => left % right,
+            BinaryOp::SDiv => (signed_left / signed_right) as u64,
+            _ => (signed_left % signed_right) as u64,
+        };
+        result & u64::MAX >> step.spare
+    })
+}
+
+/// Returns the place of the first step that needs more care.
+fn sprint(
+    routine: &Routine,
+    mut pc: usize,
+    registers: &mut [Word],
+    memory: &mut Memory,
+    fuel: &mut i64,
+    clock: &mut u64,
+) -> usize {
+    let steps = &routine.steps[..];
+    macro_rules! at {
+        ($register:expr) => {
+            registers[$register as usize]
+        };
+    }
+    macro_rules! or_leave {
+        ($attempt:expr) => {
+            match $attempt {
+                Some(result) => result,
+                None => return pc,
+            }
+        };
+    }
+    macro_rules! binary {
+        ($step:ident, |$left:ident, $right:ident| $result:expr) => {{
+            let (left, right) = (at!($step.left), at!($step.right));
+            let ($left, $right) = or_leave!((left.undefined | right.undefined == 0).then_some((left.bits, right.bits)));
+            at!($step.to) = Word::new(or_leave!($result));
+        }};
+    }
+    macro_rules! go_to {
+        ($target:expr, $cost:expr) => {{
+            or_leave!((*fuel >= 0).then_some(()));
+            (*fuel, pc) = (*fuel - i64::from($cost), $target as usize);
+            continue;
+        }};
+    }
+    let defined = |word: Word| (word.undefined == 0).then_some(word.bits);
+    loop {
+        match steps[pc] {
+            Step::Move { to, from } => at!(to) = at!(from),
+            Step::Add(step) => binary!(step, |left, right| {
+                let (left, right) = aligned(step, left, right);
+                unless_overflowed(step, left.overflowing_add(right), (left as i64).overflowing_add(right as i64).1)
+            }),
+            Step::Sub(step) => binary!(step, |left, right| {
+                let (left, right) = aligned(step, left, right);
+                unless_overflowed(step, left.overflowing_sub(right), (left as i64).overflowing_sub(right as i64).1)
+            }),
+            Step::Mul(step) => binary!(step, |left, right| {
+                let left = aligned(step, left, right).0;
+                unless_overflowed(
+                    step,
+                    left.overflowing_mul(right),
+                    (left as i64).overflowing_mul(signed(right, step.spare)).1,
+                )
+            }),
+            Step::And(step) => binary!(step, |left, right| Some(left & right)),
+            Step::Or(step) => {
+                binary!(step, |left, right| (!step.is_flagged || left & right == 0).then_some(left | right))
+            }
+            Step::Xor(step) => binary!(step, |left, right| Some(left ^ right)),
+            Step::Shl(step) => {
+                binary!(step, |left, right| shifted(step, right, |by| left << by).filter(|_| !step.is_signed))
+            }
+            Step::LShr(step) => binary!(step, |left, right| shifted(step, right, |by| left >> by)),
+            Step::AShr(step) => {
+                binary!(step, |left, right| shifted(step, right, |by| (signed(left, step.spare) >> by) as u64))
+            }
+            Step::Divide(op, step) => binary!(step, |left, right| divide(op, step, left, right)),
+            Step::Float(op, step) => binary!(step, |left, right| Some(
+                floats::native(op, f32::from_bits(left as u32), f32::from_bits(right as u32)).to_bits().into()
+            )),
+            Step::Double(op, step) => binary!(step, |left, right| Some(
+                floats::native(op, f64::from_bits(left), f64::from_bits(right)).to_bits()
+            )),
+            Step::Compare(predicate, step) => binary!(step, |left, right| {
+                let ((left, right), bias) = (aligned(step, left, right), u64::from(predicate.is_signed()) << 63);
+                Some(predicate.holds_for((left ^ bias).cmp(&(right ^ bias))).into())
+            }),
+            Step::Truncate { to, from, spare } => at!(to) = at!(from).masked(u64::MAX >> (spare % 64)),
+            Step::SignExtend { to, from, from_spare, spare } => {
+                at!(to) = at!(from).map(|bits| signed(bits, from_spare) as u64).masked(u64::MAX >> (spare % 64));
+            }
+            Step::Select { to, condition, if_true, if_false, .. } => {
+                at!(to) = at!(if or_leave!(defined(at!(condition))) != 0 { if_true } else { if_false });
+            }
+            Step::Index { to, base, index, scale, spare } => {
+                let (base, index) = (or_leave!(defined(at!(base))), or_leave!(defined(at!(index))));
+                at!(to) = Word::new(base.wrapping_add_signed(signed(index, spare).wrapping_mul(scale.into())));
+            }
+            Step::Load1 { to, address } => at!(to) = or_leave!(memory.quick_load::<1>(at!(address))),
+            Step::Load2 { to, address } => at!(to) = or_leave!(memory.quick_load::<2>(at!(address))),
+            Step::Load4 { to, address } => at!(to) = or_leave!(memory.quick_load::<4>(at!(address))),
+            Step::Load8 { to, address } => at!(to) = or_leave!(memory.quick_load::<8>(at!(address))),
+            Step::Store1 { from, address } => or_leave!(memory.quick_store::<1>(at!(address), at!(from))),
+            Step::Store2 { from, address } => or_leave!(memory.quick_store::<2>(at!(address), at!(from))),
+            Step::Store4 { from, address } => or_leave!(memory.quick_store::<4>(at!(address), at!(from))),
+            Step::Store8 { from, address } => or_leave!(memory.quick_store::<8>(at!(address), at!(from))),
+            Step::Jump { target, cost } => go_to!(target, cost),
+            Step::Branch { condition, if_true, if_false, cost } => match or_leave!(defined(at!(condition))) {
+                0 => go_to!(if_false, cost),
+                _ => go_to!(if_true, cost),
+            },
+            Step::Switch { value, table, cost } => {
+                let (value, table) = (or_leave!(defined(at!(value))), &routine.tables[table as usize]);
+                go_to!(
+                    table
+                        .cases
+                        .binary_search_by_key(&value, |case| case.0)
+                        .map_or(table.default, |found| table.cases[found].1),
+                    cost
+                )
+            }
+            Step::Stamp(register) => {
+                *clock += 1;
+                at!(register) = Word::new(*clock);
+            }
+            Step::Return { .. } | Step::Call(_) | Step::Rare(_) => return pc,
+        }
+        pc += 1;
+    }
+}
+
+impl<'p> Machine<'p> {
+    /// Runs until the frame that is on top now returns, and gives its result.
+    pub(super) fn finish_frame(&mut self) -> Outcome<Vec<Word>> {
+        let depth = self.frames.len();
+        loop {
+            let (frame, fuel) = (self.frames.last_mut().expect("a function is running"), self.fuel);
+            let routine = frame.routine;
+            frame.pc = sprint(
+                routine,
+                frame.pc,
+                &mut self.registers[frame.base..],
+                &mut self.memory,
+                &mut self.fuel,
+                &mut self.clock,
+            );
+            let step = routine.steps[frame.pc];
+            self.fuel -= if let Step::Return { cost, .. } = step { cost.into() } else { 0 };
+            self.counts[routine.id.as_u32() as usize] += (fuel - self.fuel) as u64;
+            let outcome = match step {
+                _ if self.fuel < 0 => end(Ending::Limit("steps")),
+                Step::Call(site) => self.call(&routine.calls[site as usize]),
+                Step::Return { from, words, .. } if self.frames.len() == depth => {
+                    let result = self.words(from, words as usize).to_vec();
+                    self.pop_frame();
+                    return Ok(result);
+                }
+                Step::Return { from, words, .. } => Ok(self.return_to_caller(from, words as usize)),
+                Step::Rare(index) => self.rare(&routine.rare[index as usize]).map(|()| self.advance()),
+                _ => self.carefully(step).map(|()| self.advance()),
+            };
+            match outcome {
+                Err(halt) if !matches!(*halt, Halt::Unwind) || self.frames.len() < depth => return Err(halt),
+                _ => {}
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn advance(&mut self) {
+        self.frames.last_mut().expect("a function is running").pc += 1;
+    }
+
+    /// The function and the instruction that are running.
+    pub(super) fn origin(&self) -> (&'p Function, Inst) {
+        let Frame { routine, pc, .. } = *self.frame();
+        (self.program.module.body_of(routine.id).expect("a routine has a body"), routine.origins[pc])
+    }
+
+    /// A step that [`sprint`] began and gave up on.
+    fn carefully(&mut self, step: Step) -> Outcome {
+        let spread = |operands: &[Word], width: u32| {
+            if operands.iter().any(|word| word.is_poison()) { Word::poison(width) } else { Word::undef(width) }
+        };
+        let whole = |width: u32| [Leaf { offset: 0, width }];
+        let (op, step) = match step {
+            Step::Load1 { to, address } => return self.load(to, address, &whole(8)),
+            Step::Load2 { to, address } => return self.load(to, address, &whole(16)),
+            Step::Load4 { to, address } => return self.load(to, address, &whole(32)),
+            Step::Load8 { to, address } => return self.load(to, address, &whole(64)),
+            Step::Store1 { from, address } => return self.store(from, address, &whole(8)),
+            Step::Store2 { from, address } => return self.store(from, address, &whole(16)),
+            Step::Store4 { from, address } => return self.store(from, address, &whole(32)),
+            Step::Store8 { from, address } => return self.store(from, address, &whole(64)),
+            Step::Branch { condition, .. } | Step::Switch { value: condition, .. } => {
+                return self.needed(self.get(condition), "a branch's condition").map(drop);
+            }
+            Step::Select { to, condition, spare, .. } => {
+                return Ok(self.set(to, &[spread(&[self.get(condition)], 64 - u32::from(spare))]));
+            }
+            Step::Index { to, base, index, .. } => {
+                return Ok(self.set(to, &[spread(&[self.get(base), self.get(index)], 64)]));
+            }
+            Step::Add(step) => (Op::Binary(BinaryOp::Add), step),
+            Step::Sub(step) => (Op::Binary(BinaryOp::Sub), step),
+            Step::Mul(step) => (Op::Binary(BinaryOp::Mul), step),
+            Step::And(step) => (Op::Binary(BinaryOp::And), step),
+            Step::Or(step) => (Op::Binary(BinaryOp::Or), step),
+            Step::Xor(step) => (Op::Binary(BinaryOp::Xor), step),
+            Step::Shl(step) => (Op::Binary(BinaryOp::Shl), step),
+            Step::LShr(step) => (Op::Binary(BinaryOp::LShr), step),
+            Step::AShr(step) => (Op::Binary(BinaryOp::AShr), step),
+            Step::Divide(op, step) | Step::Float(op, step) | Step::Double(op, step) => (Op::Binary(op), step),
+            Step::Compare(predicate, step) => (Op::ICmp(predicate), step),
+            _ => unreachable!("no other step is given up on"),
+        };
+        // The other flag of a binary operation is `nuw`, `exact` or `disjoint`, whichever it can have.
+        let mut flags = if step.is_flagged { Flags::NUW | Flags::EXACT | Flags::DISJOINT } else { Flags::empty() };
+        flags.set(Flags::NSW, step.is_signed);
+        let ty = Type::int(64 - u32::from(step.spare));
+        let operands = [step.left, step.right].map(|operand| (self.words(operand, 1), ty));
+        let result = arithmetic::compute(
+            Operation::Instruction(op, flags),
+            if let Op::ICmp(_) = op { Type::I1 } else { ty },
+            &operands,
+        )?;
+        Ok(self.set(step.to, &result))
+    }
+
+    fn load(&mut self, to: Register, address: Register, leaves: &[Leaf]) -> Outcome {
+        let packed = self.load_words(
+            self.needed(self.get(address), "the address of a load")?,
+            byte_count(leaves),
+            Access::Load,
+        )?;
+        self.unpack(to, &packed, leaves);
+        Ok(())
+    }
+
+    fn unpack(&mut self, to: Register, packed: &[Word], leaves: &[Leaf]) {
+        (to..).zip(leaves).for_each(|(to, &leaf)| self.set(to, &[shape::extract(packed, leaf)]));
+    }
+
+    fn store(&mut self, from: Register, address: Register, leaves: &[Leaf]) -> Outcome {
+        let packed = shape::pack(leaves, self.words(from, leaves.len()));
+        self.store_words(self.needed(self.get(address), "the address of a store")?, byte_count(leaves), &packed)
+    }
+
+    fn rare(&mut self, step: &Rare) -> Outcome {
+        match *step {
+            Rare::Compute { operation, to, ref operands } => {
+                let words =
+                    |&(first, ty): &(Register, Type)| (self.words(first, scalar_width(ty).div_ceil(64) as usize), ty);
+                let result =
+                    arithmetic::compute(operation, to.1, &operands.iter().map(words).collect::<SmallVec<[_; 4]>>())?;
+                self.set(to.0, &result);
+            }
+            Rare::Load { to, address, ref leaves } => self.load(to, address, leaves)?,
+            Rare::Store { from, address, ref leaves } => self.store(from, address, leaves)?,
+            Rare::Bitcast { ref to, ref from } => {
+                self.unpack(to.0, &shape::pack(&from.1, self.words(from.0, from.1.len())), &to.1)
+            }
+            Rare::Alloca { to, count, size, identity } => {
+                let size = self.needed(self.get(count), "the size of an alloca")?.saturating_mul(size);
+                let address = self.memory.allocate(Region::Stack, size, identity ^ size as u32)?;
+                self.set(to, &[Word::new(address)]);
+            }
+            Rare::Lifetime { address, begins } => {
+                let address = self.get(address).bits;
+                if let Some(object) =
+                    self.memory.find_mut(address).filter(|_| super::memory::place_of(address).0 == Region::Stack)
+                {
+                    object.undefined.fill(0xff);
+                    object.bits.fill(0);
+                    object.set_state(if begins { State::Live } else { State::Dormant });
+                }
+            }
+            Rare::NextArgument { to, list, size } => {
+                let address = self.next_variable_argument(self.get(list).bits, size)?;
+                self.set(to, &[Word::new(address)]);
+            }
+            Rare::Volatile { address, value, words } => self.note_volatile(address, value, words),
+            Rare::Stop(index) => self.note_stop(index),
+            Rare::End(ref ending) => return end(ending.clone()),
+        }
+        Ok(())
+    }
+}
+
+fn byte_count(leaves: &[Leaf]) -> u64 {
+    leaves.last().map_or(0, |leaf| (leaf.offset + u64::from(leaf.width)).div_ceil(8))
+}

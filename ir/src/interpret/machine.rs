@@ -1,0 +1,279 @@
+//! The state of one run, and its careful way to memory.
+
+use std::io::Write;
+
+use smallvec::SmallVec;
+
+use super::constants::Words;
+use super::libc::Library;
+use super::memory::{Allocation, Memory, Region, State, offset_of, place_of};
+use super::step::{Register, Routine};
+use super::watch::Watch;
+use super::word::Word;
+use super::{Ending, Halt, Limits, Outcome, Program, undefined, unsupported};
+use crate::intern::hash_of;
+use crate::{GlobalId, GlobalKind, Inst, Type};
+
+/// The size given to a variable that the module only declares.
+const EXTERNAL_SIZE: u64 = 4096;
+
+pub(super) struct Frame<'p> {
+    pub(super) routine: &'p Routine,
+    /// Where its registers begin.
+    pub(super) base: usize,
+    /// The step that is running. In a caller, that is the call.
+    pub(super) pc: usize,
+    /// Where its stack objects begin.
+    pub(super) stack_height: usize,
+    pub(super) variable_arguments: u64,
+    /// Tells this call from every other of the run.
+    pub(super) serial: u64,
+}
+
+pub(super) struct Machine<'p> {
+    pub(super) program: &'p Program<'p>,
+    pub(super) limits: Limits,
+    pub(super) memory: Memory,
+    pub(super) registers: Vec<Word>,
+    pub(super) frames: Vec<Frame<'p>>,
+    /// The instructions that may still run.
+    pub(super) fuel: i64,
+    /// Counts calls and debug records, to order them.
+    pub(super) clock: u64,
+    /// Executed instructions, for each global.
+    pub(super) counts: Vec<u64>,
+    /// How many library functions are calling back into the program.
+    pub(super) nesting: u32,
+    pub(super) library: Library,
+    pub(super) streams: Option<[&'p mut dyn Write; 2]>,
+    pub(super) watch: Option<Watch>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Access {
+    /// By the running instruction, for its result.
+    Load,
+    /// By the library.
+    Read,
+    Write,
+}
+
+impl<'p> Machine<'p> {
+    pub(super) fn new(program: &'p Program<'p>, limits: Limits, streams: Option<[&'p mut dyn Write; 2]>) -> Self {
+        let globals = program.routines.len();
+        Self {
+            program,
+            limits,
+            memory: Memory::new(globals, limits.memory),
+            registers: Vec::new(),
+            frames: Vec::new(),
+            fuel: limits.steps.try_into().unwrap_or(i64::MAX),
+            clock: 0,
+            counts: vec![0; globals],
+            nesting: 0,
+            library: Library::default(),
+            streams,
+            watch: None,
+        }
+    }
+
+    /// Runs `work` to whatever end it comes to.
+    pub(super) fn conclude(&mut self, work: impl FnOnce(&mut Self) -> Outcome<Ending>) -> Ending {
+        let layout = &self.program.module.context.layout;
+        if layout.big_endian || layout.pointer_width(Type::PTR) != 64 {
+            return Ending::Unsupported("a target that is not 64-bit and little-endian".into());
+        }
+        work(self).unwrap_or_else(|halt| match *halt {
+            Halt::End(ending) => ending,
+            Halt::Unwind => unreachable!("a longjmp is caught by the call that its frame runs under"),
+        })
+    }
+
+    pub(super) fn backtrace(&self) -> Vec<(GlobalId, Inst)> {
+        self.frames.iter().rev().map(|frame| (frame.routine.id, frame.routine.origins[frame.pc])).collect()
+    }
+
+    pub(super) fn instructions(&self) -> Vec<(GlobalId, u64)> {
+        self.program
+            .module
+            .context
+            .globals
+            .keys()
+            .zip(self.counts.iter().copied())
+            .filter(|entry| entry.1 > 0)
+            .collect()
+    }
+
+    #[inline]
+    pub(super) fn frame(&self) -> &Frame<'p> {
+        self.frames.last().expect("a function is running")
+    }
+
+    #[inline]
+    pub(super) fn get(&self, register: Register) -> Word {
+        self.registers[self.frame().base + register as usize]
+    }
+
+    #[inline]
+    pub(super) fn words(&self, first: Register, count: usize) -> &[Word] {
+        &self.registers[self.frame().base + first as usize..][..count]
+    }
+
+    #[inline]
+    pub(super) fn set(&mut self, first: Register, words: &[Word]) {
+        let start = self.frame().base + first as usize;
+        self.registers[start..][..words.len()].copy_from_slice(words);
+    }
+
+    /// The bits of a word that the program's behaviour depends on.
+    #[inline]
+    pub(super) fn needed(&self, word: Word, purpose: &str) -> Outcome<u64> {
+        match word.undefined {
+            0 => Ok(word.bits),
+            _ => undefined(format!("{purpose} is {}", if word.is_poison() { "poison" } else { "uninitialised" })),
+        }
+    }
+
+    /// The allocation that holds `size` bytes at `address`, once it is clear that they may be accessed.
+    #[inline]
+    pub(super) fn reach(&mut self, address: u64, size: u64, access: Access) -> Outcome<&mut Allocation> {
+        let limit =
+            |found: &Allocation| u64::from(if access == Access::Write { found.writable } else { found.readable });
+        if !self
+            .memory
+            .find(address)
+            .is_some_and(|found| size <= limit(found).saturating_sub(offset_of(address) as u64))
+            || size == 0
+        {
+            self.prepare(address, size, access)?;
+        }
+        Ok(self.memory.find_mut(address).expect("it was just found"))
+    }
+
+    #[cold]
+    fn prepare(&mut self, address: u64, size: u64, access: Access) -> Outcome {
+        let (what, (region, index)) = (if access == Access::Write { "write" } else { "read" }, place_of(address));
+        if self.memory.find(address).is_some_and(|found| found.state == State::Unloaded) {
+            self.load_global(address, GlobalId::from_u32(index as u32))?;
+        }
+        let Some(found) = self.memory.find(address).filter(|found| found.state != State::Freed) else {
+            let pointer = if self.memory.is_dangling(address) {
+                "a dangling"
+            } else if address < 1 << 16 {
+                "a null"
+            } else {
+                "an invalid"
+            };
+            return undefined(format!("a {what} through {pointer} pointer"));
+        };
+        let (state, offset) = (found.state, offset_of(address) as u64);
+        let is_constant = || {
+            matches!(
+                self.program.module.context.globals[GlobalId::from_u32(index as u32)].kind,
+                GlobalKind::Variable { constant: true, .. }
+            )
+        };
+        if offset.saturating_add(size) > found.size() {
+            return undefined(format!(
+                "a {what} of {size} bytes at offset {offset} of an object of {} bytes",
+                found.size()
+            ));
+        } else if access == Access::Write && state == State::Dormant {
+            return undefined("a write to a variable outside its lifetime");
+        } else if access == Access::Write && region == Region::Global && is_constant() {
+            return undefined("a write to a constant");
+        }
+        self.note_access(address, size, access)
+    }
+
+    fn load_global(&mut self, address: u64, id: GlobalId) -> Outcome {
+        let context = &self.program.module.context;
+        let global = &context.globals[id];
+        let (size, initializer) = match global.kind {
+            GlobalKind::Variable { ty, initializer: Some(initializer), .. } => {
+                (context.layout.alloc_size(ty).unwrap_or(u64::MAX), Some(initializer))
+            }
+            GlobalKind::Variable { ty, .. } => {
+                (ty.is_sized().then(|| context.layout.alloc_size(ty)).flatten().unwrap_or(0).max(EXTERNAL_SIZE), None)
+            }
+            _ => (0, None),
+        };
+        self.memory.charge(size)?;
+        let allocation = self.memory.find_mut(address).expect("the global exists");
+        (allocation.bits, allocation.undefined) = (vec![0; size as usize], vec![0; size as usize]);
+        allocation.set_state(State::Clean);
+        match initializer {
+            Some(initializer) if self.program.lay_out(initializer, allocation, 0).is_none() => {
+                return unsupported(format!("the initialiser of @{}", global.name));
+            }
+            // A standard stream is a pointer to itself, by which the library knows it.
+            None if size > 0 && ["stdin", "stdout", "stderr"].contains(&&*global.name.to_string()) => {
+                allocation.set_word(0, 8, Word::new(address >> 32 << 32))
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// The same for this object in every version of the module.
+    pub(super) fn identity_of(&self, address: u64) -> Option<u32> {
+        let allocation = self.memory.find(address)?;
+        match place_of(address) {
+            (Region::Global, index) => {
+                Some(hash_of(self.program.module.context.globals[GlobalId::from_u32(index as u32)].name.to_string())
+                    as u32)
+            }
+            _ => Some(allocation.identity),
+        }
+    }
+
+    /// `size` bytes in words of eight.
+    pub(super) fn load_words(&mut self, address: u64, size: u64, access: Access) -> Outcome<Words> {
+        if size == 0 {
+            return Ok(Words::new());
+        }
+        let (allocation, offset, size) = (self.reach(address, size, access)?, offset_of(address), size as usize);
+        Ok((0..size).step_by(8).map(|at| allocation.word(offset + at, (size - at).min(8))).collect())
+    }
+
+    pub(super) fn store_words(&mut self, address: u64, size: u64, words: &[Word]) -> Outcome {
+        if size > 0 {
+            self.reach(address, size, Access::Write)?.set_words(offset_of(address), size as usize, words);
+        }
+        Ok(())
+    }
+
+    /// A number of at most eight bytes, which must be defined.
+    pub(super) fn load_number(&mut self, address: u64, size: u64) -> Outcome<u64> {
+        let word = self.reach(address, size, Access::Read)?.word(offset_of(address), size as usize);
+        self.needed(word, "memory that the library reads")
+    }
+
+    pub(super) fn store_number(&mut self, address: u64, size: u64, number: u64) -> Outcome {
+        self.store_words(address, size, &[Word::new(number)])
+    }
+
+    pub(super) fn store_bytes(&mut self, address: u64, bytes: &[u8]) -> Outcome {
+        if !bytes.is_empty() {
+            let (allocation, offset) = (self.reach(address, bytes.len() as u64, Access::Write)?, offset_of(address));
+            allocation.bits[offset..][..bytes.len()].copy_from_slice(bytes);
+            allocation.undefined[offset..][..bytes.len()].fill(0);
+        }
+        Ok(())
+    }
+
+    /// As `memmove`.
+    pub(super) fn copy_memory(&mut self, to: u64, from: u64, size: u64) -> Outcome {
+        if size == 0 {
+            return Ok(());
+        }
+        let range = |address: u64| offset_of(address)..offset_of(address) + size as usize;
+        let source = self.reach(from, size, Access::Read)?;
+        let copies =
+            [&source.bits, &source.undefined].map(|bytes| SmallVec::<[u8; 64]>::from_slice(&bytes[range(from)]));
+        let target = self.reach(to, size, Access::Write)?;
+        target.bits[range(to)].copy_from_slice(&copies[0]);
+        target.undefined[range(to)].copy_from_slice(&copies[1]);
+        Ok(())
+    }
+}

@@ -1,0 +1,198 @@
+//! What a debugger would show at each call, return and volatile access.
+//!
+//! A record captures its operands when it runs, and is stamped with the time. At a stop, the latest records of each
+//! variable in scope are evaluated, and memory is read then.
+
+use fxhash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
+
+use super::MAX_EVENTS;
+use crate::debug::{Fragment, RecordId, RecordKind, Variable};
+use crate::intern::hash_of;
+use crate::interpret::compile::Compiler;
+use crate::interpret::machine::Machine;
+use crate::interpret::shape;
+use crate::interpret::step::{Rare, Register, Step, Typed};
+use crate::interpret::word::Word;
+use crate::metadata::schema::Key;
+use crate::metadata::{Md, Metadata};
+use crate::{GlobalId, Inst};
+
+/// Only this much of a large variable is compared.
+const MAX_BITS: u64 = 512;
+
+/// One moment at which variables were read.
+#[derive(Clone, Debug)]
+pub struct Stop {
+    /// The same in any version of the module that still makes this call from these callers.
+    pub key: u64,
+    pub place: (GlobalId, Inst),
+    /// Of the variables that are at least partly available.
+    pub readings: Vec<Reading>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Reading {
+    /// The same for this variable in any version of the module.
+    pub key: u64,
+    pub variable: Md,
+    /// Each word with the mask of its available bits.
+    pub words: SmallVec<[(Word, u64); 2]>,
+    /// The latest record that contributed.
+    pub record: RecordId,
+}
+
+pub(super) struct Capture {
+    pub(super) record: RecordId,
+    stamp: Register,
+    /// `None` if the record gives no value that the interpreter can follow.
+    pub(super) operands: Option<SmallVec<[Typed; 2]>>,
+}
+
+struct Watched {
+    variable: Variable,
+    key: u64,
+    width: Option<u64>,
+    captures: Vec<Capture>,
+}
+
+#[derive(Default)]
+pub(in crate::interpret) struct DebugPlan {
+    variables: Vec<Watched>,
+    places: FxHashMap<Variable, usize>,
+    /// The variables of each scope, by their places.
+    scopes: FxHashMap<(Md, Option<Md>), Vec<usize>>,
+    /// Each stop's location, and its key within a call of the function.
+    stops: Vec<(Md, u64)>,
+}
+
+/// The line and column of a location and of each call that it is inlined at.
+fn position(metadata: &Metadata, location: Option<Md>) -> SmallVec<[(u32, u16); 4]> {
+    let outwards = std::iter::successors(location.and_then(|id| metadata.location(id)), |inner| {
+        metadata.location(inner.inlined_at.expand()?)
+    });
+    outwards.map(|location| (location.line, location.column)).collect()
+}
+
+impl Compiler<'_> {
+    pub(in crate::interpret) fn capture(&mut self, id: RecordId) {
+        let (metadata, record) = (&self.program.module.context.metadata, &self.function.debug[id]);
+        let Some(scope) =
+            metadata.field(record.subject, Key::Scope).as_node().filter(|_| record.kind != RecordKind::Label)
+        else {
+            return;
+        };
+        // Whether an assignment's value or its memory counts is decided later, by the back end.
+        let is_followed = record.kind != RecordKind::Assign && !record.is_unavailable();
+        let mut save = |&operand: &crate::Value| {
+            let (from, ty) = (self.register(operand).ok()?, self.function.code.type_of(operand));
+            let to = if operand.as_inst().is_some() { self.temporary(self.word_count(ty)) } else { from };
+            self.copy(to, from, if to == from { 0 } else { self.word_count(ty) });
+            Some((to, ty))
+        };
+        let operands = is_followed.then(|| record.operands.iter().map(&mut save).collect()).flatten();
+        let stamp = self.temporary(1);
+        self.emit(Step::Stamp(stamp));
+
+        let (variable, DebugPlan { variables, places, scopes, .. }) =
+            (record.variable(metadata), &mut self.routine.debug);
+        let place = *places.entry(variable).or_insert_with(|| {
+            let depth = std::iter::successors(Some(scope), |&inner| {
+                metadata.field(inner, Key::Scope).as_node().filter(|_| metadata.subprogram(inner) != Some(inner))
+            })
+            .count();
+            let fields = [Key::Name, Key::Line, Key::Arg].map(|key| metadata.field(variable.node, key));
+            let key = hash_of((fields, depth, position(metadata, variable.inlined_at)));
+            variables.push(Watched {
+                variable,
+                key,
+                width: metadata.variable_width(variable.node),
+                captures: Vec::new(),
+            });
+            scopes.entry((scope, variable.inlined_at)).or_default().push(variables.len() - 1);
+            variables.len() - 1
+        });
+        variables[place].captures.push(Capture { record: id, stamp, operands });
+    }
+
+    pub(in crate::interpret) fn mark_stop(&mut self, inst: Inst) {
+        if self.program.is_watched {
+            let (location, is_return) =
+                (self.function.debug.location(inst), self.function.code.op(inst) == crate::Op::Ret);
+            let position = position(&self.program.module.context.metadata, location);
+            // An instruction without a line has been moved, and a debugger does not stop for it.
+            let stop = location
+                .filter(|_| position.first().is_some_and(|place| place.0 != 0))
+                .map(|location| (location, hash_of((position, is_return))));
+            self.routine.debug.stops.extend(stop);
+            self.emit_rare(Rare::Stop(stop.map_or(u32::MAX, |_| self.routine.debug.stops.len() as u32 - 1)));
+        }
+    }
+}
+
+impl Machine<'_> {
+    pub(in crate::interpret) fn note_stop(&mut self, index: u32) {
+        let (depth, plan) = (self.frames.len(), &self.frame().routine.debug);
+        let (stop, serial) = (plan.stops.get(index as usize), self.frame().serial);
+        let Some(watch) =
+            self.watch.as_mut().filter(|watch| watch.generator.is_none() && watch.stops.len() < MAX_EVENTS)
+        else {
+            return;
+        };
+        watch.contexts.resize(depth, 0);
+        let caller = depth.checked_sub(2).map_or(0, |caller| watch.contexts[caller]);
+        let place = hash_of((caller, stop.map_or(serial, |stop| stop.1)));
+        let key = hash_of((place, *watch.visits.entry(place).and_modify(|visits| *visits += 1).or_default()));
+        watch.contexts[depth - 1] = key;
+
+        let Some(&(location, _)) = stop else { return };
+        let in_scope = self
+            .program
+            .module
+            .context
+            .metadata
+            .scopes_around(location)
+            .filter_map(|scope| plan.scopes.get(&scope))
+            .flatten();
+        let readings = in_scope.filter_map(|&place| self.read_variable(&plan.variables[place])).collect();
+        let (function, inst) = self.origin();
+        self.watch_mut().stops.push(Stop { key, place: (function.id, inst), readings });
+    }
+
+    fn read_variable(&mut self, watched: &Watched) -> Option<Reading> {
+        let debug = &self.origin().0.debug;
+        let mut history: SmallVec<[(u64, &Capture); 8]> =
+            watched.captures.iter().map(|capture| (self.get(capture.stamp).bits, capture)).collect();
+        history.retain(|entry| entry.0 != 0);
+        history.sort_unstable_by_key(|entry| std::cmp::Reverse(entry.0));
+
+        let width = watched.width?.min(MAX_BITS);
+        let (mut value, mut available): (SmallVec<[Word; 2]>, SmallVec<[Word; 2]>) = (
+            smallvec![Word::new(0); width.div_ceil(64) as usize],
+            smallvec![Word::new(0); width.div_ceil(64) as usize],
+        );
+        let (mut later, mut latest) = (SmallVec::<[Option<Fragment>; 4]>::new(), None);
+        for (_, capture) in history {
+            // A record ends every earlier one that it overlaps, whole.
+            let fragment = debug[capture.record].expression.fragment();
+            let is_current = !later.iter().any(|&other| Fragment::overlap(other, fragment));
+            later.push(fragment);
+            let part = fragment.unwrap_or(Fragment { offset: 0, width });
+            let part_width = part.width.min(width.saturating_sub(part.offset));
+            if let Some(words) = (is_current && part_width > 0).then(|| self.evaluate(capture, part_width)).flatten() {
+                latest = latest.or(Some(capture.record));
+                for (low, &word) in (0..part_width).step_by(64).zip(&words) {
+                    let (offset, width) = (part.offset + low, (part_width - low).min(64) as u32);
+                    shape::deposit(&mut value, offset, width, word);
+                    shape::deposit(&mut available, offset, width, Word::new(u64::MAX));
+                }
+            }
+            if fragment.is_none() {
+                break;
+            }
+        }
+        let words =
+            value.into_iter().zip(available).map(|(word, available)| (self.comparable(word), available.bits)).collect();
+        Some(Reading { key: watched.key, variable: watched.variable.node, words, record: latest? })
+    }
+}
