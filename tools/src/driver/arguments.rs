@@ -8,6 +8,7 @@ use clap::{CommandFactory, Parser};
 use mini_pm::{Checks, Pass};
 
 use super::Stop;
+use crate::debug_report::Query;
 use crate::diagnostic::Diagnostic;
 
 const EXAMPLES: &str = "Examples:
@@ -53,6 +54,12 @@ pub(super) struct Arguments {
     /// Print what each pass did
     #[arg(long)]
     pub(super) stats: bool,
+    /// Print the share of variables and lines that a debugger still has after each pass, and what was lost
+    #[arg(long)]
+    pub(super) debug_report: bool,
+    /// Print one variable's history: which pass changed or lost it, and why
+    #[arg(long, value_name = "FUNCTION:NAME")]
+    pub(super) explain_var: Option<Query>,
     /// How many threads to use [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub(super) threads: Option<u16>,

@@ -8,9 +8,11 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 use std::time::Instant;
 
-use mini_pm::{Options, Pipeline};
+use mini_ir::Module;
+use mini_pm::{Observer, Options, Pipeline};
 
 use self::arguments::Arguments;
+use crate::debug_report::{Explainer, Reporter};
 use crate::diagnostic::Diagnostic;
 
 /// Why a run ends without output.
@@ -61,6 +63,17 @@ fn run(arguments: &Arguments) -> Result<(), Stop> {
     optimise(arguments, &pipeline)
 }
 
+fn observers(arguments: &Arguments, module: &Module, pipeline: &Pipeline) -> Result<Vec<Box<dyn Observer>>, Stop> {
+    let mut observers: Vec<Box<dyn Observer>> = Vec::new();
+    if arguments.debug_report {
+        observers.push(Box::new(Reporter::default()));
+    }
+    if let Some(query) = &arguments.explain_var {
+        observers.push(Box::new(Explainer::new(query, module, pipeline).or_else(refuse)?));
+    }
+    Ok(observers)
+}
+
 fn optimise(arguments: &Arguments, pipeline: &Pipeline) -> Result<(), Stop> {
     let started = Instant::now();
     let (name, text) = files::read(arguments.input.as_deref())?;
@@ -77,12 +90,16 @@ fn optimise(arguments: &Arguments, pipeline: &Pipeline) -> Result<(), Stop> {
         time_passes: arguments.time_passes,
         statistics: arguments.stats,
     };
-    let report = mini_pm::run(&mut module, pipeline, &options);
+    let observers = observers(arguments, &module, pipeline)?;
+    let report = mini_pm::run_observed(&mut module, pipeline, &options, observers);
     tracing::info!(%pipeline, elapsed = ?read.elapsed(), "optimised");
     let optimised = Instant::now();
     report.notes.iter().for_each(|note| tell(&format!("mini-opt: note: {note}")));
     report.output.iter().for_each(|line| tell(line));
     if let Some(failure) = &report.failure {
+        if failure.check == Explainer::BAD_QUERY {
+            return refuse(&failure.detail);
+        }
         return Err(Stop::CheckFailed(format!("mini-opt: error: {failure}")));
     }
 
