@@ -3,6 +3,8 @@
 
 const DEBUG_INFO: &str = r#"
 !llvm.dbg.cu = !{!0}
+!llvm.module.flags = !{!2}
+!2 = !{i32 2, !"Debug Info Version", i32 3}
 !0 = distinct !DICompileUnit(language: DW_LANG_C11, file: !1)
 !1 = !DIFile(filename: "a.c", directory: ".")
 !3 = distinct !DISubprogram(name: "f", unit: !0)
@@ -89,4 +91,8 @@ fn debug_info() {
     refused("!20 = !{»!99}", "!99 is not defined");
     refused("»!20 = !DILocalVariable(scope: !3, type: !1)", "wrong kind of node");
     refused("»!20 = distinct !DILexicalBlock(scope: !20)", "must lead to");
+    refused("»!20 = !DISubroutineType(types: !{!5})", "the list in 'types'");
+
+    let unversioned = mini_ir::read(DEBUG_INFO.replace("i32 3", "i32 2").as_bytes());
+    assert!(unversioned.err().unwrap().message.contains("Debug Info Version"));
 }

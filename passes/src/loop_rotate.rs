@@ -9,11 +9,13 @@ use mini_ir::{Block, CastOp, Copier, Editor, Has, Inst, Intrinsic, Op, Position,
 use mini_pm::analysis::{DomTree, Loop};
 use mini_pm::{Parameter, Pass, PassContext, Preserved, Run};
 
+const DUPLICATION: Parameter = Parameter::switch("header-duplication", true, "copy a header's instructions");
+const BEFORE_LTO: Parameter = Parameter::switch("prepare-for-lto", false, "copy no call, since it may be inlined later");
 const MAX_HEADER_SIZE: Parameter = Parameter::number("max-header-size", 16, "the most instructions to duplicate");
 
 mini_pm::register!(
     Pass::new("loop-rotate", "moves a loop's test to its bottom, behind a guard", Run::Loop(loop_rotate))
-        .with_parameters(&[MAX_HEADER_SIZE])
+        .with_parameters(&[DUPLICATION, BEFORE_LTO, MAX_HEADER_SIZE])
 );
 
 #[derive(Clone, Copy)]
@@ -29,9 +31,7 @@ struct Shape {
 fn loop_rotate(editor: &mut Editor, current: Loop, context: &mut PassContext) -> Preserved {
     // Asked for before any rotation, because afterwards it would be computed for a graph that `current` does not match.
     let dominators = context.get::<DomTree>(editor);
-    let budget = if editor.header().facts().has.contains(Has::MINSIZE) { 0 } else { context.number(&MAX_HEADER_SIZE) };
-    let Some(shape) = rotatable_shape(editor, current).filter(|shape| can_duplicate(editor, shape.header, budget))
-    else {
+    let Some(shape) = rotatable_shape(editor, current).filter(|shape| can_duplicate(editor, shape.header, context)) else {
         return Preserved::unchanged();
     };
     let copier = copy_header_into_preheader(editor, current, shape);
@@ -62,10 +62,13 @@ fn rotatable_shape(editor: &Editor, current: Loop) -> Option<Shape> {
     })
 }
 
-fn can_duplicate(editor: &Editor, header: Block, budget: u64) -> bool {
+fn can_duplicate(editor: &Editor, header: Block, context: &PassContext) -> bool {
+    let may_grow = context.is_on(&DUPLICATION) && !editor.header().facts().has.contains(Has::MINSIZE);
+    let budget = if may_grow { context.number(&MAX_HEADER_SIZE) } else { 0 };
     let size = |inst: Inst| match (editor.op(inst), editor.context().call(editor, inst)) {
         (op, _) if op.is_pad() || matches!(op, Op::Alloca(..)) || editor.type_of(inst) == Type::TOKEN => None,
         (_, Some(call)) if call.facts().has.intersects(Has::CONVERGENT | Has::NODUPLICATE | Has::RETURNS_TWICE) => None,
+        (_, Some(call)) if call.intrinsic.is_none() && context.is_on(&BEFORE_LTO) => None,
         // A copy of a scope's declaration would need scopes of its own.
         (_, Some(call)) if call.arguments.iter().any(|&argument| editor.type_of(argument) == Type::METADATA) => None,
         (_, Some(call)) if matches!(call.intrinsic, Some(Intrinsic::Lifetime | Intrinsic::Hint)) => Some(0),
@@ -114,7 +117,6 @@ fn merge_both_copies(
 ) {
     let at_exit: FxHashMap<Value, Inst> =
         editor.phis(exit).filter_map(|phi| Some((editor.sole_incoming(phi)?, phi))).collect();
-    editor.edit_phis(header, |_, _, entries| entries.retain(|entry| entry.1 != preheader));
     for successor in [body, exit] {
         editor.edit_phis(successor, |editor, phi, entries| {
             entries.extend(editor.incoming_from(phi, header).map(|value| (copier.get(value), preheader)));
@@ -138,6 +140,8 @@ fn merge_both_copies(
             phis.get(&inst.into()).map(|&phi| phi.into())
         });
     });
+    // Not earlier: a phi that had lost an entry would be salvaged as what is left of it.
+    editor.edit_phis(header, |_, _, entries| entries.retain(|entry| entry.1 != preheader));
 }
 
 fn restore_loop_form(editor: &mut Editor, current: Loop, Shape { preheader, header, body, latch, exit }: Shape) {

@@ -33,7 +33,7 @@ mod report;
 
 pub use inventory::submit as register;
 
-pub use self::check::Checks;
+pub use self::check::{Checks, ExecutionChecks};
 pub use self::manager::{Options, run, run_observed};
 pub use self::observer::{Objection, Observer};
 pub use self::pass::{Parameter, Pass, PassContext, Run};

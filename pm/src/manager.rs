@@ -11,7 +11,7 @@ use mini_ir::{Context, Function, GlobalId, Has, Module};
 use rayon::prelude::*;
 
 use crate::analysis::Analyses;
-use crate::check::{self, Checks, Problem};
+use crate::check::{self, Checks, ExecutionChecks, Problem};
 use crate::function_run::{FunctionRun, State};
 use crate::observer::{Objection, Observer};
 use crate::pass::{Pass, PassContext, Run};
@@ -44,6 +44,9 @@ pub fn run_observed(
     let mut manager =
         Manager { shared: Shared { steps: &pipeline.steps, log: Log::new(options), decoys: OnceLock::new() }, states };
     manager.note_skipped_functions(module);
+    if (options.checks.behaviour || options.checks.variables) && pipeline.has_passes() {
+        observers.insert(0, Box::new(ExecutionChecks::new(options.checks, module)));
+    }
     observers.iter_mut().for_each(|observer| observer.before_pipeline(module));
     let failure = manager.run(module, &mut observers).err();
     let mut report = manager.shared.log.finish(failure.map(|failure| *failure));

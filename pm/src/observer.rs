@@ -11,7 +11,7 @@ pub struct Objection {
 
 /// With an observer, each pass runs on all functions before the next begins.
 pub trait Observer {
-    fn before_pipeline(&mut self, module: &Module);
+    fn before_pipeline(&mut self, _module: &Module) {}
 
     /// `edited` lists, in order, the functions whose code or debug info the pass may have changed.
     fn after_pass(&mut self, pass: &str, module: &Module, edited: &[GlobalId]) -> Result<(), Objection>;

@@ -10,4 +10,4 @@ pub mod lit;
 
 use mini_passes as _;
 
-pub use self::driver::main;
+pub use self::driver::{main, main_with};

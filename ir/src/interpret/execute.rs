@@ -6,7 +6,7 @@
 use smallvec::SmallVec;
 
 use super::machine::{Access, Frame, Machine};
-use super::memory::{Memory, Region, State};
+use super::memory::{Memory, Region, State, offset_of, place_of};
 use super::shape::{self, Leaf, scalar_width};
 use super::step::{Binary, Operation, Rare, Register, Routine, Step};
 use super::word::Word;
@@ -271,11 +271,14 @@ impl<'p> Machine<'p> {
     }
 
     fn load(&mut self, to: Register, address: Register, leaves: &[Leaf]) -> Outcome {
-        let packed = self.load_words(
-            self.needed(self.get(address), "the address of a load")?,
-            byte_count(leaves),
-            Access::Load,
-        )?;
+        let (address, size) = (self.needed(self.get(address), "the address of a load")?, byte_count(leaves));
+        // String code commonly reads an aligned word that ends past the string. The excess is undefined.
+        let left = self.memory.find(address).map_or(0, |found| found.size().saturating_sub(offset_of(address) as u64));
+        let may_overhang = leaves.len() == 1 && size.is_power_of_two() && address.is_multiple_of(size) && left > 0;
+        let mut packed = self.load_words(address, if may_overhang { size.min(left) } else { size }, Access::Load)?;
+        if may_overhang && left < size {
+            packed[0].undefined |= u64::MAX << (8 * left);
+        }
         self.unpack(to, &packed, leaves);
         Ok(())
     }
@@ -311,7 +314,7 @@ impl<'p> Machine<'p> {
             Rare::Lifetime { address, begins } => {
                 let address = self.get(address).bits;
                 if let Some(object) =
-                    self.memory.find_mut(address).filter(|_| super::memory::place_of(address).0 == Region::Stack)
+                    self.memory.find_mut(address).filter(|_| place_of(address).0 == Region::Stack)
                 {
                     object.undefined.fill(0xff);
                     object.bits.fill(0);

@@ -112,7 +112,7 @@ pub(super) fn offset_of(address: u64) -> usize {
     address as u32 as usize
 }
 
-fn is_address(bits: u64) -> bool {
+pub(super) fn is_address(bits: u64) -> bool {
     bits >> 61 == u64::from(MARKER >> 29)
 }
 

@@ -29,6 +29,8 @@ mod word;
 use std::io::Write;
 use std::sync::OnceLock;
 
+use fxhash::FxHashMap;
+
 use self::machine::Machine;
 use self::step::Routine;
 pub use self::watch::{Change, Event, Inputs, Reading, Stop, Trace};
@@ -117,6 +119,7 @@ pub struct Run {
 /// A module that is ready to be run, any number of times and on any number of threads.
 pub struct Program<'m> {
     module: &'m Module,
+    definitions: FxHashMap<Ident, &'m Function>,
     /// For each global.
     routines: Vec<OnceLock<Routine>>,
     /// Whether routines keep what a debugger would see, which slows them.
@@ -125,7 +128,9 @@ pub struct Program<'m> {
 
 impl<'m> Program<'m> {
     pub fn new(module: &'m Module) -> Self {
-        Self { module, routines: module.context.globals.keys().map(|_| OnceLock::new()).collect(), is_watched: false }
+        let globals = &module.context.globals;
+        let definitions = module.functions.iter().map(|function| (globals[function.id].name, function)).collect();
+        Self { module, definitions, routines: globals.keys().map(|_| OnceLock::new()).collect(), is_watched: false }
     }
 
     /// One whose [traces](Self::trace) include the values of variables.
@@ -139,7 +144,7 @@ impl<'m> Program<'m> {
 
     /// The definition of that name.
     pub fn function(&self, name: Ident) -> Option<&'m Function> {
-        self.module.functions.iter().find(|function| self.module.context.globals[function.id].name == name)
+        self.definitions.get(&name).copied()
     }
 
     fn routine(&self, id: GlobalId) -> Option<&Routine> {

@@ -50,6 +50,11 @@ impl Word {
         ((self.bits ^ original.bits) | self.undefined) & !original.undefined == 0
     }
 
+    /// Whether the bits have the form of an address in the sandbox.
+    pub fn is_address(self) -> bool {
+        super::memory::is_address(self.bits)
+    }
+
     pub fn list(words: &[Self]) -> String {
         words.iter().map(Self::to_string).collect::<Vec<_>>().join(", ")
     }

@@ -224,15 +224,24 @@ impl Metadata {
         })
     }
 
-    /// The size of a variable's type in bits, looking through typedefs and qualifiers.
-    pub fn variable_width(&self, variable: Md) -> Option<u64> {
-        /// Ends the search in a cycle of typedefs.
+    /// A variable's type, and then what each typedef or qualifier stands for, or each pointer points to.
+    pub fn types_behind(&self, variable: Md) -> impl Iterator<Item = Md> {
+        /// Ends the walk in a cycle of typedefs.
         const MAX_ALIASES: usize = 256;
-        let base_of =
-            |&ty: &Md| self.field(ty, Key::BaseType).as_node().filter(|_| self.kind(ty) == Some(DiKind::DerivedType));
-        std::iter::successors(self.field(variable, Key::Type).as_node(), base_of)
-            .take(MAX_ALIASES)
-            .find_map(|ty| self.field(ty, Key::Size).as_u64().filter(|&size| size > 0))
+        let base_of = |&ty: &Md| self.field(ty, Key::BaseType).as_node().filter(|_| self.kind(ty) == Some(DiKind::DerivedType));
+        std::iter::successors(self.field(variable, Key::Type).as_node(), base_of).take(MAX_ALIASES)
+    }
+
+    /// The size of a variable's type in bits.
+    pub fn variable_width(&self, variable: Md) -> Option<u64> {
+        self.types_behind(variable).find_map(|ty| self.field(ty, Key::Size).as_u64().filter(|&size| size > 0))
+    }
+
+    /// A location as `file:line`.
+    pub fn file_and_line(&self, id: Md) -> Option<String> {
+        let location = self.location(id).filter(|location| location.line != 0)?;
+        let file = self.scopes_around(id).find_map(|(scope, _)| self.field(scope, Key::File).as_node())?;
+        Some(format!("{}:{}", self.field(file, Key::Filename).as_text()?, location.line))
     }
 
     /// Whether a `!llvm.loop` node lists the property `name`.

@@ -16,6 +16,11 @@ pub(crate) fn verify_metadata(context: &Context) -> Result<(), Violation> {
     if let Some(&other) = units.iter().find(|&&unit| metadata.kind(unit) != Some(DiKind::CompileUnit)) {
         return at(Site::Node(other), Err("!llvm.dbg.cu may list only !DICompileUnit nodes".into()));
     }
+    let is_version = |&flag: &Md| matches!(*metadata.tuple(flag), [_, MdOperand::Text(key), version] if key.is("Debug Info Version") && version.as_u64() == Some(3));
+    if let [first, ..] = *units && !context.named_metadata("llvm.module.flags").unwrap_or_default().iter().any(is_version) {
+        let message = "LLVM would discard this debug info: !llvm.module.flags lacks !{i32 2, !\"Debug Info Version\", i32 3}";
+        return at(Site::Node(first), Err(message.into()));
+    }
     let units: FxHashSet<Md> = units.iter().copied().collect();
     let check = |id: Md| at(Site::Node(id), check_node(metadata, &units, id)).err();
     (0..metadata.read_count()).into_par_iter().map(Md::new).find_map_first(check).map_or(Ok(()), Err)
@@ -42,6 +47,8 @@ fn check_node(metadata: &Metadata, units: &FxHashSet<Md>, id: Md) -> Verdict {
             "the field '{}' names the wrong kind of node",
             key.keyword()
         );
+        let members = operand.as_node().filter(|_| kind.class_of(key) == Class::Tuple).map_or(&[][..], |list| metadata.tuple(list));
+        require!(members.iter().all(|&member| belongs(metadata, key, member)), "the list in '{}' holds the wrong kind of node", key.keyword());
     }
     match kind {
         DiKind::LexicalBlock | DiKind::LexicalBlockFile | DiKind::LocalVariable | DiKind::Label => {
@@ -80,6 +87,22 @@ fn suits(metadata: &Metadata, class: Class, operand: MdOperand) -> bool {
         Class::File => kind == Some(DiKind::File),
         Class::Unit => kind == Some(DiKind::CompileUnit),
         Class::Tuple => matches!(metadata[node].content, Content::Tuple(_)),
+        _ => true,
+    }
+}
+
+fn belongs(metadata: &Metadata, list: Key, member: MdOperand) -> bool {
+    use DiKind::*;
+    let kind = member.as_node().and_then(|node| metadata.kind(node));
+    match list {
+        Key::Types | Key::ThrownTypes => suits(metadata, Class::Type, member),
+        Key::RetainedNodes => matches!(kind, Some(LocalVariable | Label | ImportedEntity)),
+        Key::RetainedTypes => kind.is_some_and(|kind| kind.is_type() || kind == Subprogram),
+        Key::TemplateParams => matches!(kind, Some(TemplateTypeParameter | TemplateValueParameter)),
+        Key::Enums => kind == Some(CompositeType),
+        Key::Globals => kind == Some(GlobalVariableExpression),
+        Key::Imports => kind == Some(ImportedEntity),
+        Key::Macros | Key::Nodes => matches!(kind, Some(Macro | MacroFile)),
         _ => true,
     }
 }

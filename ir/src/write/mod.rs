@@ -101,6 +101,15 @@ impl Module {
         })
     }
 
+    /// Such as `@f at a.c:13`; without a source line, the instruction itself.
+    pub fn describe_place(&self, id: GlobalId, inst: crate::Inst) -> String {
+        let place = self.body_of(id).and_then(|function| {
+            let line = function.debug.location(inst).and_then(|location| self.context.metadata.file_and_line(location));
+            line.or_else(|| Some(format!("'{}'", function.site_text(&self.context, crate::Site::Inst(inst))?.lines().next()?)))
+        });
+        format!("@{} at {}", self.context.globals[id].name, place.unwrap_or_default())
+    }
+
     fn globals_in_print_order(&self) -> Vec<GlobalId> {
         let mut ids: Vec<GlobalId> = self.context.globals.keys().collect();
         ids.sort_by_key(|&id| match self.context.globals[id].kind {

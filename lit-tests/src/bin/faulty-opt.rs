@@ -1,7 +1,7 @@
 //! `mini-opt` with passes that are broken on purpose, each in a way that one of the checks must catch.
 
-use mini_ir::debug::Gap;
-use mini_ir::{Editor, Flags, Inst, Module, Op, Position};
+use mini_ir::debug::{Gap, Recipe, dwarf};
+use mini_ir::{BinaryOp, Editor, Flags, Inst, Module, NewInst, Op, Position};
 use mini_pm::analysis::{DomTree, Extension, LoopInfo, ScalarEvolution, Subject};
 use mini_pm::{Pass, PassContext, Preserved, Run, register};
 
@@ -40,10 +40,13 @@ register!(Pass::new(
     "changes the module's triple, yet claims no change",
     Run::Module(retarget_silently)
 ));
+register!(Pass::new("sub-for-add", "turns additions into subtractions", Run::Function(sub_for_add)));
+register!(Pass::new("wrong-salvage", "salvages a signed division without extending its operand", Run::Function(wrong_salvage)));
+register!(Pass::new("stale-record", "deletes a variable's last record, leaving the one before", Run::Function(stale_record)));
 register!(Pass::new("panic", "panics", Run::Function(|_, _| panic!("on purpose"))));
 
 fn main() -> std::process::ExitCode {
-    mini_opt::main()
+    lit_tests::main_with_all_checks()
 }
 
 fn use_before_def(editor: &mut Editor, _: &mut PassContext) -> Preserved {
@@ -123,5 +126,37 @@ fn invalidate_on_record(editor: &mut Editor, context: &mut PassContext) -> Prese
 
 fn retarget_silently(module: &mut Module, _: &mut PassContext) -> Preserved {
     module.context.triple = Some(mini_ir::Symbol::new("riscv64"));
+    Preserved::unchanged()
+}
+
+fn all_of(editor: &Editor, op: BinaryOp) -> Vec<Inst> {
+    editor.all_insts().filter(|&inst| editor.op(inst) == Op::Binary(op)).collect()
+}
+
+fn sub_for_add(editor: &mut Editor, _: &mut PassContext) -> Preserved {
+    for sum in all_of(editor, BinaryOp::Add) {
+        editor.rebuild(sum, NewInst::new(Op::Binary(BinaryOp::Sub), editor.type_of(sum), editor.operands(sum)));
+    }
+    Preserved::cfg()
+}
+
+fn wrong_salvage(editor: &mut Editor, _: &mut PassContext) -> Preserved {
+    let divisions = all_of(editor, BinaryOp::SDiv);
+    editor.debug(|view| {
+        for &division in &divisions {
+            let (mut recipe, operands) = (Recipe::new(&view.context.layout), view.code.operands(division));
+            recipe.value(operands[0]).with_constant(dwarf::DIV, operands[1].as_i64().unwrap_or(1));
+            view.info().records_naming(division.into()).into_iter().for_each(|id| view.substitute(id, division.into(), Some(&recipe)));
+        }
+    });
+    editor.erase_if_dead(divisions);
+    Preserved::cfg()
+}
+
+fn stale_record(editor: &mut Editor, _: &mut PassContext) -> Preserved {
+    editor.debug(|view| {
+        let last = view.code.blocks().flat_map(|block| view.info().records_of(view.code, block)).last();
+        last.inspect(|&record| view.remove(record));
+    });
     Preserved::unchanged()
 }

@@ -1,5 +1,5 @@
 //! What `mini-opt` means in a test. Cargo builds it along with the tests, so it is never stale.
 
 fn main() -> std::process::ExitCode {
-    mini_opt::main()
+    lit_tests::main_with_all_checks()
 }

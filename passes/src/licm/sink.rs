@@ -13,8 +13,13 @@ pub(super) fn sink_to_exits(editor: &mut Editor, current: Loop) -> usize {
     let mut removed = 0;
     // Backwards, so that the operands of a sunk instruction can follow it.
     for inst in current.own_blocks().flat_map(|block| editor.body(block)).collect::<Vec<_>>().into_iter().rev() {
-        if let Some(phis) = exit_phis(editor, current, inst) {
-            phis.into_iter().for_each(|phi| compute_at_exit(editor, current, inst, phi));
+        if let Some(mut phis) = exit_phis(editor, current, inst) {
+            // Two copies of a `freeze` in one exit could differ.
+            phis.sort_by_key(|&phi| editor.block_of(phi));
+            for twins in phis.chunk_by(|&first, &second| editor.block_of(first) == editor.block_of(second)).collect::<Vec<_>>() {
+                let copy = compute_at_exit(editor, current, inst, twins[0]);
+                twins.iter().for_each(|&phi| editor.replace(phi, copy));
+            }
             editor.erase(inst);
             removed += 1;
         }
@@ -31,7 +36,9 @@ fn exit_phis(editor: &Editor, current: Loop, inst: Inst) -> Option<Vec<Inst>> {
         if !phis.contains(&user) {
             let only_passes_it_on =
                 editor.incoming(user).all(|(value, from)| value == inst.into() && current.contains(from));
-            (only_passes_it_on && editor.has_room(block) && phis.len() < MAX_COPIES).then_some(())?;
+            // In a funclet, a call would need a bundle that names it.
+            let is_funclet = editor.pad(block).is_some_and(|pad| editor.op(pad) != Op::LandingPad);
+            (only_passes_it_on && !is_funclet && phis.len() < MAX_COPIES).then_some(())?;
             phis.push(user);
         }
     }
@@ -45,7 +52,7 @@ fn exit_phis(editor: &Editor, current: Loop, inst: Inst) -> Option<Vec<Inst>> {
     (context.is_removable(editor, inst) && (phis.is_empty() || can_move())).then_some(phis)
 }
 
-fn compute_at_exit(editor: &mut Editor, current: Loop, inst: Inst, phi: Inst) {
+fn compute_at_exit(editor: &mut Editor, current: Loop, inst: Inst, phi: Inst) -> Inst {
     let exit = editor.block_of(phi);
     let predecessors: Vec<Block> = editor.incoming(phi).map(|(_, from)| from).collect();
     let mut operands = editor.operands(inst).to_vec();
@@ -70,6 +77,5 @@ fn compute_at_exit(editor: &mut Editor, current: Loop, inst: Inst, phi: Inst) {
         }
     }
     let name = if editor.name(inst).is_empty() { Vec::new() } else { editor.derived_name(inst, ".le") };
-    let copy = editor.insert(Position::Start(exit), NewInst::like(editor, inst, &operands).named(name));
-    editor.replace(phi, copy);
+    editor.insert(Position::Start(exit), NewInst::like(editor, inst, &operands).named(name))
 }

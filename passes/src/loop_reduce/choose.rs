@@ -2,7 +2,7 @@
 
 use fxhash::FxHashMap;
 use mini_ir::{Op, Type};
-use mini_pm::analysis::{Atom, Polynomial, Recurrence, Subject};
+use mini_pm::analysis::{Atom, Polynomial, Recurrence, Subject, TripCount};
 
 use super::cost::{self, Cost, INSTRUCTION, SETUP_TERM, Target};
 use super::uses::{LinearCode, LinearUse, Need};
@@ -110,9 +110,9 @@ pub(super) fn express(
 }
 
 /// Whether the variable takes its final value for the first time when the loop ends.
-fn can_count(test: &LinearUse, variable: &Variable) -> bool {
-    let (count_width, Recurrence { stride, .. }) = (test.recurrence.start.width(), &variable.recurrence);
-    stride.as_constant().is_some_and(|step| count_width + step.trailing_zeros() <= stride.width())
+fn can_count(count: &TripCount, variable: &Variable) -> bool {
+    let stride = &variable.recurrence.stride;
+    stride.as_constant().is_some_and(|step| count.bits + step.trailing_zeros() <= stride.width())
 }
 
 fn offer(subject: Subject, target: Target, used: &LinearUse, variable: &Variable) -> Option<(Formula, Cost)> {
@@ -129,7 +129,7 @@ fn offer(subject: Subject, target: Target, used: &LinearUse, variable: &Variable
     match &used.need {
         // The old test is preferred if it is free, since the new one needs setting up.
         Need::ExitTest(_, Some(count))
-            if can_count(used, variable) && linear.as_ref().is_none_or(|linear| linear.1 > 0) =>
+            if can_count(count, variable) && linear.as_ref().is_none_or(|linear| linear.1 > 0) =>
         {
             Some((Formula::FinalValue, SETUP_TERM * (2 + 2 * Cost::from(count.may_be_negative))))
         }

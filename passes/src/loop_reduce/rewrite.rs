@@ -1,7 +1,7 @@
 //! Puts a [`Solution`] in the place of a loop's linear code.
 
 use mini_ir::{Const, Editor, Inst, IntPredicate, NewInst, Op, Position, Type, Value};
-use mini_pm::analysis::{Extension, Polynomial, TripCount};
+use mini_pm::analysis::{Extension, Polynomial, Recurrence, TripCount};
 
 use super::choose::{Formula, Solution, Variable};
 use super::expand::{Expander, Place, insert_variable};
@@ -72,7 +72,9 @@ impl Rewriter<'_, '_, '_> {
             Need::ExitTest(slot, _) => (editor.user(slot), true),
             Need::Exit(phi) => (first_of(used.block), editor.incoming_from(phi, linear.latch).is_some()),
         };
-        let (variable, rest) = match is_after_step {
+        // Until the first step, a stride that is poison has done no harm; stepping and stepping back would not undo it.
+        let Recurrence { start, stride } = &used.recurrence;
+        let (variable, rest) = match is_after_step && stride.atoms().all(|atom| start.atoms().any(|other| other == atom)) {
             true => (
                 self.induction.next,
                 rest.minus(&scale.times(&self.induction.variable.recurrence.stride.truncated(editor, rest.width()))),

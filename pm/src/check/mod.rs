@@ -2,6 +2,7 @@
 
 mod claims;
 mod diff;
+mod execution;
 mod invariance;
 
 use std::str::FromStr;
@@ -10,14 +11,17 @@ use mini_ir::cfg::DomTree;
 use mini_ir::{Context, Function, Module};
 
 pub(crate) use self::claims::{cached_analyses, claim, needlessly_invalidated};
+pub use self::execution::ExecutionChecks;
 pub(crate) use self::invariance::{same_analyses_as_twin, same_code_as_twin};
 use crate::pipeline::suggestion;
 
 pub(crate) const IR: &str = "ir";
 pub(crate) const ANALYSES: &str = "analyses";
 pub(crate) const DEBUG_INVARIANCE: &str = "debug-invariance";
+pub(crate) const BEHAVIOUR: &str = "behaviour";
+pub(crate) const VARIABLES: &str = "variables";
 
-/// Which checks run. By default all do; with none, the result of the whole pipeline is still verified.
+/// Which checks run. By default all do but the two that run the code; with none, the result of the whole pipeline is still verified.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Checks {
     /// The verifier.
@@ -26,11 +30,20 @@ pub struct Checks {
     pub analyses: bool,
     /// The code and the analyses kept are the same with and without debug info.
     pub debug_invariance: bool,
+    /// The code, when run, does what the original does.
+    pub behaviour: bool,
+    /// When it is run, every variable has its original value or is unavailable.
+    pub variables: bool,
+}
+
+impl Checks {
+    pub const NONE: Self = Self { ir: false, analyses: false, debug_invariance: false, behaviour: false, variables: false };
+    pub const ALL: Self = Self { ir: true, analyses: true, debug_invariance: true, behaviour: true, variables: true };
 }
 
 impl Default for Checks {
     fn default() -> Self {
-        Self { ir: true, analyses: true, debug_invariance: true }
+        Self { behaviour: false, variables: false, ..Self::ALL }
     }
 }
 
@@ -39,18 +52,20 @@ impl FromStr for Checks {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let mut checks = Self { ir: false, analyses: false, debug_invariance: false };
+        let mut checks = Self::NONE;
         for name in text.split(',').map(str::trim) {
             match name {
                 IR => checks.ir = true,
                 ANALYSES => checks.analyses = true,
                 DEBUG_INVARIANCE => checks.debug_invariance = true,
-                "all" => checks = Self::default(),
+                BEHAVIOUR => checks.behaviour = true,
+                VARIABLES => checks.variables = true,
+                "all" => checks = Self::ALL,
                 "none" => {}
                 _ => {
                     return Err(format!(
                         "unknown check '{name}'{}",
-                        suggestion(name, [IR, ANALYSES, DEBUG_INVARIANCE, "all", "none"])
+                        suggestion(name, [IR, ANALYSES, DEBUG_INVARIANCE, BEHAVIOUR, VARIABLES, "all", "none"])
                     ));
                 }
             }

@@ -75,6 +75,10 @@ impl Pipeline {
         Ok(pipeline)
     }
 
+    pub(crate) fn has_passes(&self) -> bool {
+        self.steps.iter().any(|step| matches!(step.action, Action::Pass(..)))
+    }
+
     fn add_all(&mut self, elements: &[Element], within: (Level, &str)) -> Result<(), PipelineError> {
         for element in elements {
             match &element.children {

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::error::{ContextKind, ContextValue, ErrorKind};
-use clap::{CommandFactory, Parser};
+use clap::Parser;
 use mini_pm::{Checks, Pass};
 
 use super::Stop;
@@ -14,6 +14,8 @@ use crate::diagnostic::Diagnostic;
 const EXAMPLES: &str = "Examples:
   mini-opt -S -passes=mem2reg,loop-rotate,licm,adce,loop-reduce input.ll -o output.ll
   clang-22 -O2 -g -Xclang -disable-llvm-passes -S -emit-llvm prog.c -o - | mini-opt -S -passes=mem2reg
+  mini-opt -compare before.ll after.ll
+  mini-opt run prog.ll
 
 Exit status: 0 on success, 1 for bad input or flags, 2 when a pass fails a check.";
 
@@ -36,9 +38,12 @@ pub(super) struct Arguments {
     /// Write no module
     #[arg(long)]
     pub(super) disable_output: bool,
-    /// What to check after each pass: any of ir, analyses and debug-invariance, or none
+    /// What to check after each pass: any of ir, analyses, debug-invariance, behaviour and variables; or all, or none
     #[arg(long, value_name = "LIST", default_value = "ir,analyses,debug-invariance")]
     pub(super) check: Checks,
+    /// Run two versions of a module side by side, and check the second's behaviour and variables
+    #[arg(long, num_args = 2, value_names = ["BEFORE", "AFTER"], conflicts_with_all = ["input", "passes", "output"])]
+    pub(super) compare: Vec<PathBuf>,
     /// List the passes and analyses
     #[arg(long)]
     pub(super) print_passes: bool,
@@ -65,14 +70,13 @@ pub(super) struct Arguments {
     pub(super) threads: Option<u16>,
 }
 
-impl Arguments {
-    pub(super) fn from_process() -> Result<Self, Stop> {
-        let given: Vec<OsString> = std::env::args_os().collect();
-        Self::try_parse_from(with_two_dashes(&given)).map_err(|error| match error.kind() {
-            ErrorKind::DisplayHelp | ErrorKind::DisplayVersion => error.exit(),
-            _ => Stop::Refused(explain(&error, &given[1..])),
-        })
-    }
+/// `given` lacks the program's name.
+pub(super) fn parse<Tool: Parser>(given: &[OsString]) -> Result<Tool, Stop> {
+    let command = Tool::command();
+    Tool::try_parse_from(std::iter::once(command.get_name().into()).chain(with_two_dashes(given))).map_err(|error| match error.kind() {
+        ErrorKind::DisplayHelp | ErrorKind::DisplayVersion => error.exit(),
+        _ => Stop::Refused(explain(&command, &error, given)),
+    })
 }
 
 /// Respells `-name` as clap expects it. What follows `--` is left alone.
@@ -90,7 +94,7 @@ fn with_two_dashes(given: &[OsString]) -> Vec<OsString> {
 }
 
 /// Points at the offending word of the command line.
-fn explain(error: &clap::Error, given: &[OsString]) -> String {
+fn explain(command: &clap::Command, error: &clap::Error, given: &[OsString]) -> String {
     let words: Vec<String> = given.iter().map(|word| word.to_string_lossy().into_owned()).collect();
     let culprit = match error.get(ContextKind::InvalidArg) {
         Some(ContextValue::String(argument)) => argument.split([' ', '=']).next().unwrap_or_default(),
@@ -105,7 +109,6 @@ fn explain(error: &clap::Error, given: &[OsString]) -> String {
             format!("'{name}' is a pass; write -passes={name}")
         }
         ErrorKind::UnknownArgument => {
-            let command = Arguments::command();
             format!(
                 "unknown option '-{name}'{}",
                 mini_pm::suggestion(name, command.get_arguments().filter_map(clap::Arg::get_long))

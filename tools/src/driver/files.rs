@@ -2,16 +2,21 @@
 
 use std::fs;
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use mini_ir::Module;
 
 use super::{Stop, refuse};
+use crate::diagnostic::Diagnostic;
+
+/// How many symbolic links the system would follow.
+const MAX_LINKS: usize = 40;
 
 fn named(path: Option<&Path>) -> Option<&Path> {
     path.filter(|path| *path != Path::new("-"))
 }
 
-/// The name to use in messages, and the content.
-pub(super) fn read(path: Option<&Path>) -> Result<(String, Vec<u8>), Stop> {
+pub(super) fn read_module(path: Option<&Path>) -> Result<Module, Stop> {
     let name = named(path).map_or("<stdin>".into(), |path| path.display().to_string());
     let mut text = Vec::new();
     let outcome = match named(path) {
@@ -19,7 +24,10 @@ pub(super) fn read(path: Option<&Path>) -> Result<(String, Vec<u8>), Stop> {
         None => io::stdin().read_to_end(&mut text),
     };
     outcome.or_else(|error| refuse(format!("cannot read {name}: {error}")))?;
-    Ok((name, text))
+    if text.starts_with(b"BC\xc0\xde") {
+        return refuse(format!("{name} is LLVM bitcode; llvm-dis-22 makes IR text of it, as does clang's -S"));
+    }
+    mini_ir::read(&text).map_err(|error| Stop::Refused(Diagnostic::error(&name, &text, error.offset, &error.message).to_string()))
 }
 
 pub(super) fn write(
@@ -42,16 +50,16 @@ pub(super) fn write(
 /// A regular file is replaced in one step, so it is never seen half written. Devices and pipes are written directly.
 fn write_file(path: &Path, produce: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>) -> io::Result<()> {
     let existing = fs::metadata(path).ok();
-    if existing.as_ref().is_some_and(|existing| !existing.is_file())
-        || path.starts_with("/dev/fd")
-        || path == Path::new("/dev/stdout")
-    {
+    // A symbolic link stays one: it is its target that is replaced.
+    let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
+    let links: Vec<PathBuf> = std::iter::successors(Some(std::path::absolute(path)?), follow).take(MAX_LINKS).collect();
+    let is_open_stream = links.iter().any(|link| link.starts_with("/dev/fd") || link.starts_with("/proc"));
+    if is_open_stream || existing.as_ref().is_some_and(|existing| !existing.is_file()) {
         return produce(&mut fs::OpenOptions::new().append(true).open(path)?);
     } else if existing.as_ref().is_some_and(|existing| existing.permissions().readonly()) {
         return Err(io::ErrorKind::PermissionDenied.into());
     }
-    // A symbolic link stays one: it is its target that is replaced.
-    let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let target = &links[links.len() - 1];
     let folder = target.parent().ok_or(io::ErrorKind::InvalidInput)?;
     let mut temporary =
         tempfile::Builder::new().prefix(".mini-opt").make_in(folder, |path| fs::File::create_new(path))?;

@@ -2,16 +2,19 @@
 
 mod arguments;
 mod files;
+mod interpret;
 mod listings;
 
+use std::ffi::OsString;
 use std::io::{self, Write};
+use std::path::Path;
 use std::process::ExitCode;
 use std::time::Instant;
 
 use mini_ir::Module;
-use mini_pm::{Observer, Options, Pipeline};
+use mini_pm::{Checks, ExecutionChecks, Objection, Observer, Options, Pipeline};
 
-use self::arguments::Arguments;
+use self::arguments::{Arguments, parse};
 use crate::debug_report::{Explainer, Reporter};
 use crate::diagnostic::Diagnostic;
 
@@ -25,14 +28,23 @@ enum Stop {
 
 /// Runs `mini-opt` on the process's arguments, with every pass that the program has registered.
 pub fn main() -> ExitCode {
+    main_with(std::env::args_os().skip(1).collect())
+}
+
+/// As [`main`], on these arguments. If the first is `run`, the rest are `mini-run`'s.
+pub fn main_with(arguments: Vec<OsString>) -> ExitCode {
     if std::env::var_os("RUST_LOG").is_some() {
         tracing_subscriber::fmt()
             .with_env_filter(tracing_subscriber::EnvFilter::from_default_env())
             .with_writer(io::stderr)
             .init();
     }
-    let (status, message) = match Arguments::from_process().and_then(|arguments| run(&arguments)) {
-        Ok(()) => return ExitCode::SUCCESS,
+    let outcome = match &arguments[..] {
+        [tool, rest @ ..] if tool == "run" => parse(rest).and_then(|arguments| interpret::run(&arguments)),
+        _ => parse(&arguments).and_then(|arguments| run(&arguments)).map(|()| 0),
+    };
+    let (status, message) = match outcome {
+        Ok(status) => return ExitCode::from(status),
         Err(Stop::Refused(message)) => (1, message),
         Err(Stop::CheckFailed(message)) => (2, message),
     };
@@ -60,7 +72,22 @@ fn run(arguments: &Arguments) -> Result<(), Stop> {
     let threads =
         rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.map_or(0, usize::from)).use_current_thread();
     threads.build_global().or_else(|error| refuse(format!("cannot start threads: {error}")))?;
-    optimise(arguments, &pipeline)
+    match &arguments.compare[..] {
+        [.., before, after] => compare(before, after),
+        _ => optimise(arguments, &pipeline),
+    }
+}
+
+/// Applies the checks that run the code to what some other optimiser made.
+fn compare(before: &Path, after: &Path) -> Result<(), Stop> {
+    let (original, optimised) = (files::read_module(Some(before))?, files::read_module(Some(after))?);
+    let (mut checks, everything) = (ExecutionChecks::new(Checks::ALL, &original), optimised.functions.iter().map(|function| function.id));
+    let verdict = checks.after_pass(&after.display().to_string(), &optimised, &everything.collect::<Vec<_>>());
+    if let Err(Objection { check, detail, .. }) = verdict {
+        return Err(Stop::CheckFailed(format!("mini-opt: error: check '{check}' failed: {detail}")));
+    }
+    tell(&checks.summary());
+    if checks.has_covered_nothing() { refuse("the two modules could not be compared") } else { Ok(()) }
 }
 
 fn observers(arguments: &Arguments, module: &Module, pipeline: &Pipeline) -> Result<Vec<Box<dyn Observer>>, Stop> {
@@ -76,11 +103,8 @@ fn observers(arguments: &Arguments, module: &Module, pipeline: &Pipeline) -> Res
 
 fn optimise(arguments: &Arguments, pipeline: &Pipeline) -> Result<(), Stop> {
     let started = Instant::now();
-    let (name, text) = files::read(arguments.input.as_deref())?;
-    let mut module = mini_ir::read(&text)
-        .map_err(|error| Stop::Refused(Diagnostic::error(&name, &text, error.offset, &error.message).to_string()))?;
-    tracing::info!(file = name, bytes = text.len(), functions = module.functions.len(), elapsed = ?started.elapsed(), "read");
-    drop(text);
+    let mut module = files::read_module(arguments.input.as_deref())?;
+    tracing::info!(functions = module.functions.len(), elapsed = ?started.elapsed(), "read");
     let read = Instant::now();
 
     let options = Options {

@@ -39,6 +39,11 @@ impl Inputs {
         Self { seed, arguments: Vec::new(), buffers: Vec::new(), returned: Vec::new() }
     }
 
+    /// Whether there are no arguments and no buffers.
+    pub fn is_empty(&self) -> bool {
+        self.arguments.is_empty() && self.buffers.is_empty()
+    }
+
     pub fn seed(&self) -> u64 {
         self.seed
     }

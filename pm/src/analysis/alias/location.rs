@@ -119,7 +119,8 @@ impl MemoryLocation {
     pub(super) fn overlaps(&self, other: &Self) -> Option<bool> {
         (self.base == other.base && self.indices == other.indices).then_some(())?;
         let distance = i128::from(other.offset) - i128::from(self.offset);
-        Some(distance < self.size?.into() && -distance < other.size?.into())
+        let (size, other_size) = self.size.zip(other.size)?;
+        Some(distance < size.into() && -distance < other_size.into())
     }
 
     fn global<'a>(&self, subject: Subject<'a>) -> Option<&'a mini_ir::Global> {

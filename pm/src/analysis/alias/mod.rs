@@ -7,6 +7,8 @@ mod escapes;
 mod location;
 mod tags;
 
+use std::sync::OnceLock;
+
 use fxhash::FxHashMap;
 use mini_ir::{Access, AtomicOrdering, Call, Has, Inst, Intrinsic, Labels, ModRef, Op, Value};
 use parking_lot::Mutex;
@@ -20,12 +22,14 @@ crate::register!(AnalysisInfo::of::<AliasAnalysis>());
 pub struct AliasAnalysis {
     /// For the local objects asked about so far.
     escapes: Mutex<FxHashMap<Value, bool>>,
+    /// Whether the function calls `setjmp` or its like.
+    may_resume: OnceLock<bool>,
 }
 
 impl AliasAnalysis {
     /// Whether the object's address may be known to other functions or threads, or be in memory.
     fn escapes(&self, subject: Subject, object: Value) -> bool {
-        *self.escapes.lock().entry(object).or_insert_with(|| escapes::escapes(subject, object))
+        *self.escapes.lock().entry(object).or_insert_with(|| escapes::escapes(subject, object, &self.may_resume))
     }
 
     /// Whether only pointers that this function derives from the object can reach it.

@@ -52,6 +52,8 @@ pub struct TripCount {
     pub backedges: Polynomial,
     /// If so, it is a signed number, and a negative one means zero.
     pub may_be_negative: bool,
+    /// The count is less than two to this power.
+    pub bits: u32,
 }
 
 fn extension_for(predicate: IntPredicate) -> Extension {
@@ -149,7 +151,7 @@ impl ScalarEvolution {
             Some(limit.minus(&counter.start).scaled(step))
         };
         if test.predicate == IntPredicate::Ne {
-            return Some(TripCount { backedges: distance(Extension::None)?, may_be_negative: false });
+            return Some(TripCount { backedges: distance(Extension::None)?, may_be_negative: false, bits: test.recurrence.start.width() });
         }
         let (is_inclusive, is_narrow) = (test.predicate.holds_for(Ordering::Equal), test.recurrence.start.width() < 63);
         (approaches(test.predicate, step) && (is_narrow || !is_inclusive)).then_some(())?;
@@ -176,7 +178,9 @@ impl ScalarEvolution {
                 .is_some_and(|start| can_step(Int::new(limit.width(), start.into()), step, extension))
         };
         let is_guarded = is_guarded && (!is_inclusive || starts_inside());
-        (is_guarded || is_narrow).then_some(TripCount { backedges, may_be_negative: !is_guarded })
+        // An inclusive test can pass for every value of its type.
+        let bits = limit.width() + u32::from(is_inclusive && !is_guarded);
+        (is_guarded || is_narrow).then_some(TripCount { backedges, may_be_negative: !is_guarded, bits })
     }
 
     /// Whether the loop's own back edges are taken only finitely often. Inner loops are not considered.

@@ -125,7 +125,7 @@ impl Analysis for ScalarEvolution {
         for current in self.loops.loops().filter(|current| !code.is_erased(current.header())) {
             let count = self.exit_tests(subject, current).find_map(|test| self.trip_count(subject, current, &test));
             text += &match count {
-                Some(TripCount { backedges, may_be_negative: true }) => format!(
+                Some(TripCount { backedges, may_be_negative: true, .. }) => format!(
                     "Loop {}: at most max(0, {}) back edges\n",
                     labels.block(current.header()),
                     backedges.to_text(spell)
