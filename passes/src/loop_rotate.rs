@@ -10,7 +10,8 @@ use mini_pm::analysis::{DomTree, Loop};
 use mini_pm::{Parameter, Pass, PassContext, Preserved, Run};
 
 const DUPLICATION: Parameter = Parameter::switch("header-duplication", true, "copy a header's instructions");
-const BEFORE_LTO: Parameter = Parameter::switch("prepare-for-lto", false, "copy no call, since it may be inlined later");
+const BEFORE_LTO: Parameter =
+    Parameter::switch("prepare-for-lto", false, "copy no call, since it may be inlined later");
 const MAX_HEADER_SIZE: Parameter = Parameter::number("max-header-size", 16, "the most instructions to duplicate");
 
 mini_pm::register!(
@@ -31,7 +32,8 @@ struct Shape {
 fn loop_rotate(editor: &mut Editor, current: Loop, context: &mut PassContext) -> Preserved {
     // Asked for before any rotation, because afterwards it would be computed for a graph that `current` does not match.
     let dominators = context.get::<DomTree>(editor);
-    let Some(shape) = rotatable_shape(editor, current).filter(|shape| can_duplicate(editor, shape.header, context)) else {
+    let Some(shape) = rotatable_shape(editor, current).filter(|shape| can_duplicate(editor, shape.header, context))
+    else {
         return Preserved::unchanged();
     };
     let copier = copy_header_into_preheader(editor, current, shape);

@@ -68,7 +68,8 @@ fn partly_defined(operation: Operation, ty: Type, operands: &[Operand]) -> Optio
         Op::Binary(BinaryOp::Xor) => Word { bits: (left.bits ^ right.bits) & !either, undefined: either },
         // A carry reaches only upwards.
         Op::Binary(op @ (BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul)) => {
-            let result = Int::new(width, left.bits.into()).apply(op, Flags::empty(), Int::new(width, right.bits.into()))?;
+            let result =
+                Int::new(width, left.bits.into()).apply(op, Flags::empty(), Int::new(width, right.bits.into()))?;
             let undefined = either | either.wrapping_neg();
             Word { bits: result.unsigned() as u64 & !undefined, undefined }
         }

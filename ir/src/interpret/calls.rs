@@ -6,9 +6,9 @@
 use super::constants::Words;
 use super::machine::{Frame, Machine};
 use super::memory::{Region, offset_of, place_of};
-use super::shape::{self, leaves};
+use super::shape::{self, leaves, scalar_width};
 use super::step::{CallSite, Register, Routine, Step};
-use super::word::Word;
+use super::word::{Word, mask};
 use super::{Ending, Outcome, end, libc, undefined, unsupported};
 use crate::{Attribute, GlobalId, Ident, Symbol, TypeKind};
 
@@ -27,14 +27,16 @@ impl<'p> Machine<'p> {
     }
 
     /// The caller must then fill in the parameters.
-    #[inline]
+    #[inline(always)]
     fn push_frame(&mut self, routine: &'p Routine, stack_height: usize) -> Outcome<usize> {
         let base = self.frames.last().map_or(0, |caller| caller.base + caller.routine.frame_size);
         let top = base + routine.frame_size;
         if self.frames.len() >= self.limits.stack || top > MAX_REGISTERS {
             return end(Ending::Limit("stack"));
         }
-        self.registers.resize(self.registers.len().max(top), Word::default());
+        if self.registers.len() < top {
+            self.registers.resize(top, Word::default());
+        }
         self.registers[top - routine.preset.len()..top].copy_from_slice(&routine.preset);
         self.clock += 1;
         self.frames.push(Frame { routine, base, pc: 0, stack_height, variable_arguments: 0, serial: self.clock });
@@ -63,10 +65,25 @@ impl<'p> Machine<'p> {
         self.advance();
     }
 
+    #[inline(always)]
+    fn call_plainly(&mut self, site: &CallSite, routine: &'p Routine) -> Outcome {
+        let (caller, base) = (self.frame().base, self.push_frame(routine, self.memory.stack_height)?);
+        (base..)
+            .zip(&site.words)
+            .for_each(|(place, &word)| self.registers[place] = self.registers[caller + word as usize]);
+        Ok(())
+    }
+
+    #[inline(always)]
     pub(super) fn call(&mut self, site: &'p CallSite) -> Outcome {
-        if let Some(function) = site.library {
-            return self.call_library(site, function);
+        match (site.direct.and_then(|id| self.program.routine(id)), site.library) {
+            (Some(routine), _) => self.call_plainly(site, routine),
+            (_, Some(function)) => self.call_library(site, function),
+            _ => self.call_in_general(site),
         }
+    }
+
+    fn call_in_general(&mut self, site: &'p CallSite) -> Outcome {
         let address = self.needed(self.get(site.callee), "the callee")?;
         let id = self.function_at(address);
         let Some(routine) = id.and_then(|id| self.program.routine(id)) else {
@@ -83,19 +100,14 @@ impl<'p> Machine<'p> {
         if routine.ty != site.signature.ty {
             return undefined("a call of a function as if it had another type");
         }
-        let (caller, stack_height) = (self.frame().base, self.memory.stack_height);
         if site.is_plain {
-            let base = self.push_frame(routine, stack_height)?;
-            site.words
-                .iter()
-                .enumerate()
-                .for_each(|(place, &word)| self.registers[base + place] = self.registers[caller + word as usize]);
-        } else {
-            let (words, variable_arguments) = self.gather_arguments(site)?;
-            self.push_frame(routine, stack_height)?;
-            self.set(0, &words);
-            self.frames.last_mut().expect("it was just pushed").variable_arguments = variable_arguments;
+            return self.call_plainly(site, routine);
         }
+        let stack_height = self.memory.stack_height;
+        let (words, variable_arguments) = self.gather_arguments(site)?;
+        self.push_frame(routine, stack_height)?;
+        self.set(0, &words);
+        self.frames.last_mut().expect("it was just pushed").variable_arguments = variable_arguments;
         Ok(())
     }
 
@@ -132,17 +144,19 @@ impl<'p> Machine<'p> {
 
     fn call_library(&mut self, site: &CallSite, function: libc::Function) -> Outcome {
         let stack_height = self.memory.stack_height;
-        let (words, rest): (smallvec::SmallVec<[Word; 8]>, u64) = match site.is_plain {
-            true => (site.words.iter().map(|&word| self.get(word)).collect(), 0),
-            false => self.gather_arguments(site).map(|(words, rest)| (words.into(), rest))?,
-        };
-        let result_type = site.signature.types().0;
-        let result = function.call(self, &words, rest, result_type)?;
+        let mut arguments = libc::Arguments::default();
+        for (argument, &word) in arguments.iter_mut().zip(site.words.iter().take(site.declared_words)) {
+            *argument = self.needed(self.get(word), "an argument of a library function")?;
+        }
+        if !site.is_plain {
+            arguments[libc::REST] = self.gather_arguments(site)?.1;
+        }
+        let result = function.call(self, &arguments, site.result_type)?;
         if !site.is_plain {
             self.memory.unwind_stack(stack_height);
         }
-        if let Some(&[leaf]) = leaves(&self.program.module.context.layout, result_type).as_deref() {
-            self.set(site.result, &[Word::new(result).masked(super::word::mask(leaf.width))]);
+        if site.result_type.is_int() || site.result_type.is_pointer() || site.result_type.is_float() {
+            self.set(site.result, &[Word::new(result & mask(scalar_width(site.result_type).min(64)))]);
         }
         self.advance();
         Ok(())

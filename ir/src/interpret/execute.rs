@@ -5,13 +5,14 @@
 
 use smallvec::SmallVec;
 
+use super::intrinsics::Lanewise;
 use super::machine::{Access, Frame, Machine};
 use super::memory::{Memory, Region, State, offset_of, place_of};
 use super::shape::{self, Leaf, scalar_width};
-use super::step::{Binary, Operation, Rare, Register, Routine, Step};
-use super::word::Word;
+use super::step::{Address, Binary, Operation, Rare, Register, Routine, Step, Typed};
+use super::word::{Word, mask};
 use super::{Ending, Halt, Outcome, arithmetic, end, floats};
-use crate::{BinaryOp, Flags, Function, Inst, Op, Type};
+use crate::{BinaryOp, Flags, Function, Inst, Int, IntPredicate, Op, Type};
 
 /// Operands with their top bit at bit 63, where the processor's overflow and sign are theirs.
 #[inline(always)]
@@ -35,6 +36,23 @@ fn shifted(step: Binary, amount: u64, shift: impl Fn(u64) -> u64) -> Option<u64>
     (amount < u64::from(64 - step.spare) && !step.is_flagged).then(|| shift(amount) & u64::MAX >> (step.spare % 64))
 }
 
+#[inline(always)]
+fn compare(predicate: IntPredicate, (left, right): (u64, u64)) -> bool {
+    /// For each predicate, three bits that say whether it holds when less, equal and greater; and then if it is signed.
+    const OUTCOMES: [u8; 10] = [0b0010, 0b0101, 0b0100, 0b0110, 0b0001, 0b0011, 0b1100, 0b1110, 0b1001, 0b1011];
+    let outcomes = OUTCOMES[predicate as usize];
+    let bias = u64::from(outcomes >> 3) << 63;
+    outcomes >> ((left ^ bias).cmp(&(right ^ bias)) as i8 + 1) & 1 != 0
+}
+
+impl Address {
+    #[inline(always)]
+    fn in_frame(self, registers: &[Word]) -> Word {
+        let Word { bits, undefined } = registers[self.base as usize];
+        Word { bits: if undefined == 0 { bits.wrapping_add_signed(self.offset.into()) } else { bits }, undefined }
+    }
+}
+
 fn divide(op: BinaryOp, step: Binary, left: u64, right: u64) -> Option<u64> {
     let (signed_left, signed_right) = (signed(left, step.spare), signed(right, step.spare));
     (right != 0 && signed_right != -1 && !step.is_flagged).then(|| {
@@ -49,6 +67,7 @@ fn divide(op: BinaryOp, step: Binary, left: u64, right: u64) -> Option<u64> {
 }
 
 /// Returns the place of the first step that needs more care.
+#[inline(never)]
 fn sprint(
     routine: &Routine,
     mut pc: usize,
@@ -124,10 +143,16 @@ fn sprint(
             Step::Double(op, step) => binary!(step, |left, right| Some(
                 floats::native(op, f64::from_bits(left), f64::from_bits(right)).to_bits()
             )),
-            Step::Compare(predicate, step) => binary!(step, |left, right| {
-                let ((left, right), bias) = (aligned(step, left, right), u64::from(predicate.is_signed()) << 63);
-                Some(predicate.holds_for((left ^ bias).cmp(&(right ^ bias))).into())
-            }),
+            Step::Compare(predicate, step) => {
+                binary!(step, |left, right| Some(compare(predicate, aligned(step, left, right)).into()));
+                // Nearly always a branch follows, which is worth a shortcut past the dispatch.
+                if let Step::Branch { condition, if_true, if_false, cost } = steps[pc + 1]
+                    && condition == step.to
+                {
+                    pc += 1;
+                    if at!(condition).bits != 0 { go_to!(if_true, cost) } else { go_to!(if_false, cost) }
+                }
+            }
             Step::Truncate { to, from, spare } => at!(to) = at!(from).masked(u64::MAX >> (spare % 64)),
             Step::SignExtend { to, from, from_spare, spare } => {
                 at!(to) = at!(from).map(|bits| signed(bits, from_spare) as u64).masked(u64::MAX >> (spare % 64));
@@ -139,14 +164,14 @@ fn sprint(
                 let (base, index) = (or_leave!(defined(at!(base))), or_leave!(defined(at!(index))));
                 at!(to) = Word::new(base.wrapping_add_signed(signed(index, spare).wrapping_mul(scale.into())));
             }
-            Step::Load1 { to, address } => at!(to) = or_leave!(memory.quick_load::<1>(at!(address))),
-            Step::Load2 { to, address } => at!(to) = or_leave!(memory.quick_load::<2>(at!(address))),
-            Step::Load4 { to, address } => at!(to) = or_leave!(memory.quick_load::<4>(at!(address))),
-            Step::Load8 { to, address } => at!(to) = or_leave!(memory.quick_load::<8>(at!(address))),
-            Step::Store1 { from, address } => or_leave!(memory.quick_store::<1>(at!(address), at!(from))),
-            Step::Store2 { from, address } => or_leave!(memory.quick_store::<2>(at!(address), at!(from))),
-            Step::Store4 { from, address } => or_leave!(memory.quick_store::<4>(at!(address), at!(from))),
-            Step::Store8 { from, address } => or_leave!(memory.quick_store::<8>(at!(address), at!(from))),
+            Step::Load1(to, address) => at!(to) = or_leave!(memory.quick_load::<1>(address.in_frame(registers))),
+            Step::Load2(to, address) => at!(to) = or_leave!(memory.quick_load::<2>(address.in_frame(registers))),
+            Step::Load4(to, address) => at!(to) = or_leave!(memory.quick_load::<4>(address.in_frame(registers))),
+            Step::Load8(to, address) => at!(to) = or_leave!(memory.quick_load::<8>(address.in_frame(registers))),
+            Step::Store1(from, address) => or_leave!(memory.quick_store::<1>(address.in_frame(registers), at!(from))),
+            Step::Store2(from, address) => or_leave!(memory.quick_store::<2>(address.in_frame(registers), at!(from))),
+            Step::Store4(from, address) => or_leave!(memory.quick_store::<4>(address.in_frame(registers), at!(from))),
+            Step::Store8(from, address) => or_leave!(memory.quick_store::<8>(address.in_frame(registers), at!(from))),
             Step::Jump { target, cost } => go_to!(target, cost),
             Step::Branch { condition, if_true, if_false, cost } => match or_leave!(defined(at!(condition))) {
                 0 => go_to!(if_false, cost),
@@ -161,6 +186,14 @@ fn sprint(
                         .map_or(table.default, |found| table.cases[found].1),
                     cost
                 )
+            }
+            Step::Attempt { function, to, left, right } => {
+                if let Some(result) =
+                    defined(at!(left)).zip(defined(at!(right))).and_then(|(left, right)| function(left, right))
+                {
+                    at!(to) = Word::new(result);
+                    pc += 1;
+                }
             }
             Step::Stamp(register) => {
                 *clock += 1;
@@ -187,10 +220,10 @@ impl<'p> Machine<'p> {
                 &mut self.fuel,
                 &mut self.clock,
             );
-            let step = routine.steps[frame.pc];
-            self.fuel -= if let Step::Return { cost, .. } = step { cost.into() } else { 0 };
+            let step = &routine.steps[frame.pc];
+            self.fuel -= if let Step::Return { cost, .. } = *step { cost.into() } else { 0 };
             self.counts[routine.id.as_u32() as usize] += (fuel - self.fuel) as u64;
-            let outcome = match step {
+            let outcome = match *step {
                 _ if self.fuel < 0 => end(Ending::Limit("steps")),
                 Step::Call(site) => self.call(&routine.calls[site as usize]),
                 Step::Return { from, words, .. } if self.frames.len() == depth => {
@@ -200,7 +233,7 @@ impl<'p> Machine<'p> {
                 }
                 Step::Return { from, words, .. } => Ok(self.return_to_caller(from, words as usize)),
                 Step::Rare(index) => self.rare(&routine.rare[index as usize]).map(|()| self.advance()),
-                _ => self.carefully(step).map(|()| self.advance()),
+                _ => self.carefully(*step).map(|()| self.advance()),
             };
             match outcome {
                 Err(halt) if !matches!(*halt, Halt::Unwind) || self.frames.len() < depth => return Err(halt),
@@ -221,20 +254,21 @@ impl<'p> Machine<'p> {
     }
 
     /// A step that [`sprint`] began and gave up on.
+    #[inline(never)]
     fn carefully(&mut self, step: Step) -> Outcome {
         let spread = |operands: &[Word], width: u32| {
             if operands.iter().any(|word| word.is_poison()) { Word::poison(width) } else { Word::undef(width) }
         };
         let whole = |width: u32| [Leaf { offset: 0, width }];
         let (op, step) = match step {
-            Step::Load1 { to, address } => return self.load(to, address, &whole(8)),
-            Step::Load2 { to, address } => return self.load(to, address, &whole(16)),
-            Step::Load4 { to, address } => return self.load(to, address, &whole(32)),
-            Step::Load8 { to, address } => return self.load(to, address, &whole(64)),
-            Step::Store1 { from, address } => return self.store(from, address, &whole(8)),
-            Step::Store2 { from, address } => return self.store(from, address, &whole(16)),
-            Step::Store4 { from, address } => return self.store(from, address, &whole(32)),
-            Step::Store8 { from, address } => return self.store(from, address, &whole(64)),
+            Step::Load1(to, address) => return self.load(to, address, &whole(8)),
+            Step::Load2(to, address) => return self.load(to, address, &whole(16)),
+            Step::Load4(to, address) => return self.load(to, address, &whole(32)),
+            Step::Load8(to, address) => return self.load(to, address, &whole(64)),
+            Step::Store1(from, address) => return self.store(from, address, &whole(8)),
+            Step::Store2(from, address) => return self.store(from, address, &whole(16)),
+            Step::Store4(from, address) => return self.store(from, address, &whole(32)),
+            Step::Store8(from, address) => return self.store(from, address, &whole(64)),
             Step::Branch { condition, .. } | Step::Switch { value: condition, .. } => {
                 return self.needed(self.get(condition), "a branch's condition").map(drop);
             }
@@ -270,8 +304,11 @@ impl<'p> Machine<'p> {
         Ok(self.set(step.to, &result))
     }
 
-    fn load(&mut self, to: Register, address: Register, leaves: &[Leaf]) -> Outcome {
-        let (address, size) = (self.needed(self.get(address), "the address of a load")?, byte_count(leaves));
+    fn load(&mut self, to: Register, address: Address, leaves: &[Leaf]) -> Outcome {
+        let (address, size) = (
+            self.needed(address.in_frame(&self.registers[self.frame().base..]), "the address of a load")?,
+            byte_count(leaves),
+        );
         // String code commonly reads an aligned word that ends past the string. The excess is undefined.
         let left = self.memory.find(address).map_or(0, |found| found.size().saturating_sub(offset_of(address) as u64));
         let may_overhang = leaves.len() == 1 && size.is_power_of_two() && address.is_multiple_of(size) && left > 0;
@@ -284,16 +321,37 @@ impl<'p> Machine<'p> {
     }
 
     fn unpack(&mut self, to: Register, packed: &[Word], leaves: &[Leaf]) {
-        (to..).zip(leaves).for_each(|(to, &leaf)| self.set(to, &[shape::extract(packed, leaf)]));
+        let start = self.frame().base + to as usize;
+        self.registers[start..].iter_mut().zip(leaves).for_each(|(word, &leaf)| *word = shape::extract(packed, leaf));
     }
 
-    fn store(&mut self, from: Register, address: Register, leaves: &[Leaf]) -> Outcome {
+    fn store(&mut self, from: Register, address: Address, leaves: &[Leaf]) -> Outcome {
         let packed = shape::pack(leaves, self.words(from, leaves.len()));
-        self.store_words(self.needed(self.get(address), "the address of a store")?, byte_count(leaves), &packed)
+        self.store_words(
+            self.needed(address.in_frame(&self.registers[self.frame().base..]), "the address of a store")?,
+            byte_count(leaves),
+            &packed,
+        )
     }
 
+    /// The usual case of an intrinsic, which vector code has one of for each lane.
+    #[inline(always)]
+    fn on_small_integers(&self, function: fn(&[Int]) -> Option<Int>, ty: Type, operands: &[Typed]) -> Option<Word> {
+        let (mut values, small) = ([Int::new(1, 0); 4], |ty: Type| ty.int_width().filter(|&width| width <= 64));
+        for (value, &(register, ty)) in values.iter_mut().zip(operands) {
+            *value = Int::new(small(ty)?, Some(self.get(register)).filter(|word| word.undefined == 0)?.bits.into());
+        }
+        Some(Word::new(function(&values[..operands.len()])?.unsigned() as u64 & mask(small(ty)?)))
+    }
+
+    #[inline(never)]
     fn rare(&mut self, step: &Rare) -> Outcome {
         match *step {
+            Rare::Compute { operation: Operation::Intrinsic(Lanewise::Integer(function)), to, ref operands }
+                if let Some(result) = self.on_small_integers(function, to.1, operands) =>
+            {
+                self.set(to.0, &[result])
+            }
             Rare::Compute { operation, to, ref operands } => {
                 let words =
                     |&(first, ty): &(Register, Type)| (self.words(first, scalar_width(ty).div_ceil(64) as usize), ty);
@@ -313,9 +371,7 @@ impl<'p> Machine<'p> {
             }
             Rare::Lifetime { address, begins } => {
                 let address = self.get(address).bits;
-                if let Some(object) =
-                    self.memory.find_mut(address).filter(|_| place_of(address).0 == Region::Stack)
-                {
+                if let Some(object) = self.memory.find_mut(address).filter(|_| place_of(address).0 == Region::Stack) {
                     object.undefined.fill(0xff);
                     object.bits.fill(0);
                     object.set_state(if begins { State::Live } else { State::Dormant });

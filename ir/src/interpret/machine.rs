@@ -2,8 +2,6 @@
 
 use std::io::Write;
 
-use smallvec::SmallVec;
-
 use super::constants::Words;
 use super::libc::Library;
 use super::memory::{Allocation, Memory, Region, State, offset_of, place_of};
@@ -44,6 +42,7 @@ pub(super) struct Machine<'p> {
     pub(super) counts: Vec<u64>,
     /// How many library functions are calling back into the program.
     pub(super) nesting: u32,
+    copy_buffer: Vec<u8>,
     pub(super) library: Library,
     pub(super) streams: Option<[&'p mut dyn Write; 2]>,
     pub(super) watch: Option<Watch>,
@@ -71,6 +70,7 @@ impl<'p> Machine<'p> {
             clock: 0,
             counts: vec![0; globals],
             nesting: 0,
+            copy_buffer: Vec::new(),
             library: Library::default(),
             streams,
             watch: None,
@@ -268,12 +268,15 @@ impl<'p> Machine<'p> {
             return Ok(());
         }
         let range = |address: u64| offset_of(address)..offset_of(address) + size as usize;
+        let mut buffer = std::mem::take(&mut self.copy_buffer);
         let source = self.reach(from, size, Access::Read)?;
-        let copies =
-            [&source.bits, &source.undefined].map(|bytes| SmallVec::<[u8; 64]>::from_slice(&bytes[range(from)]));
-        let target = self.reach(to, size, Access::Write)?;
-        target.bits[range(to)].copy_from_slice(&copies[0]);
-        target.undefined[range(to)].copy_from_slice(&copies[1]);
+        buffer.clear();
+        buffer.extend_from_slice(&source.bits[range(from)]);
+        buffer.extend_from_slice(&source.undefined[range(from)]);
+        let (target, (bits, undefined)) = (self.reach(to, size, Access::Write)?, buffer.split_at(size as usize));
+        target.bits[range(to)].copy_from_slice(bits);
+        target.undefined[range(to)].copy_from_slice(undefined);
+        self.copy_buffer = buffer;
         Ok(())
     }
 }

@@ -19,8 +19,9 @@ pub(super) struct Leaf {
 pub(super) type Leaves = SmallVec<[Leaf; 4]>;
 
 /// The width of an integer, float or pointer.
+#[inline]
 pub(super) fn scalar_width(ty: Type) -> u32 {
-    ty.primitive_width().map_or(64, |width| width as u32)
+    ty.int_width().unwrap_or_else(|| ty.primitive_width().map_or(64, |width| width as u32))
 }
 
 /// `None` for a type that only the target understands, or that is too large.
@@ -73,16 +74,23 @@ pub(super) fn pack(leaves: &[Leaf], words: &[Word]) -> SmallVec<[Word; 4]> {
 }
 
 /// Sets `width` bits at a bit offset. What falls outside `packed` is dropped.
+#[inline]
 pub(super) fn deposit(packed: &mut [Word], offset: u64, width: u32, word: Word) {
-    let (index, shift) = ((offset / 64) as usize, offset % 64);
-    for (half, target) in packed.iter_mut().skip(index).take(2).enumerate() {
-        let place = |bits: u64| ((u128::from(bits & mask(width)) << shift) >> (64 * half)) as u64;
-        let (kept, new) = (target.masked(!place(u64::MAX)), word.map(place));
-        *target = Word { bits: kept.bits | new.bits, undefined: kept.undefined | new.undefined };
+    let (index, shift, word) = ((offset / 64) as usize, (offset % 64) as u32, word.masked(mask(width)));
+    let mut merge = |index: usize, place: &dyn Fn(u64) -> u64| {
+        if let Some(target) = packed.get_mut(index) {
+            let (kept, new) = (target.masked(!place(mask(width))), word.map(place));
+            *target = Word { bits: kept.bits | new.bits, undefined: kept.undefined | new.undefined };
+        }
+    };
+    merge(index, &|bits| bits << shift);
+    if shift + width > 64 {
+        merge(index + 1, &|bits| bits >> (64 - shift));
     }
 }
 
 /// The inverse of [`pack`], for one leaf.
+#[inline]
 pub(super) fn extract(packed: &[Word], leaf: Leaf) -> Word {
     let half = |half: u64| packed.get((leaf.offset / 64 + half) as usize).copied().unwrap_or(Word::undef(64));
     let join = |low: u64, high: u64| ((u128::from(high) << 64 | u128::from(low)) >> (leaf.offset % 64)) as u64;

@@ -27,7 +27,20 @@ pub(super) struct Binary {
     pub(super) is_flagged: bool,
 }
 
-/// Where a step has a `cost`, it is the number of instructions in the block that it ends.
+/// A register's value plus a constant.
+#[derive(Clone, Copy)]
+pub(super) struct Address {
+    pub(super) base: Register,
+    pub(super) offset: i32,
+}
+
+impl From<Register> for Address {
+    fn from(base: Register) -> Self {
+        Self { base, offset: 0 }
+    }
+}
+
+/// Where a step has a `cost`, it is the number of instructions since the last step that had one.
 #[derive(Clone, Copy)]
 pub(super) enum Step {
     Move {
@@ -73,38 +86,14 @@ pub(super) enum Step {
         scale: i32,
         spare: u8,
     },
-    Load1 {
-        to: Register,
-        address: Register,
-    },
-    Load2 {
-        to: Register,
-        address: Register,
-    },
-    Load4 {
-        to: Register,
-        address: Register,
-    },
-    Load8 {
-        to: Register,
-        address: Register,
-    },
-    Store1 {
-        from: Register,
-        address: Register,
-    },
-    Store2 {
-        from: Register,
-        address: Register,
-    },
-    Store4 {
-        from: Register,
-        address: Register,
-    },
-    Store8 {
-        from: Register,
-        address: Register,
-    },
+    Load1(Register, Address),
+    Load2(Register, Address),
+    Load4(Register, Address),
+    Load8(Register, Address),
+    Store1(Register, Address),
+    Store2(Register, Address),
+    Store4(Register, Address),
+    Store8(Register, Address),
     Jump {
         target: Label,
         cost: u32,
@@ -125,6 +114,13 @@ pub(super) enum Step {
         from: Register,
         words: u32,
         cost: u32,
+    },
+    /// Skips the next step, which does the same in general, if this function gives a result.
+    Attempt {
+        function: fn(u64, u64) -> Option<u64>,
+        to: Register,
+        left: Register,
+        right: Register,
     },
     /// Notes that a debug record has run, by giving its register the time.
     Stamp(Register),
@@ -154,12 +150,12 @@ pub(super) enum Rare {
     },
     Load {
         to: Register,
-        address: Register,
+        address: Address,
         leaves: Leaves,
     },
     Store {
         from: Register,
-        address: Register,
+        address: Address,
         leaves: Leaves,
     },
     Bitcast {
@@ -204,9 +200,14 @@ pub(super) struct CallSite {
     pub(super) arguments: SmallVec<[Typed; 4]>,
     /// Every word of the arguments.
     pub(super) words: SmallVec<[Register; 8]>,
+    /// How many of them are for declared parameters.
+    pub(super) declared_words: usize,
     /// Whether the words can simply be copied: none is `byval` or beyond the declared parameters.
     pub(super) is_plain: bool,
     pub(super) result: Register,
+    pub(super) result_type: Type,
+    /// The callee, if it is known to be defined, of the right type, and to take the words as they are.
+    pub(super) direct: Option<GlobalId>,
     /// The library function, if the callee is known to be one.
     pub(super) library: Option<super::libc::Function>,
 }

@@ -228,7 +228,8 @@ impl Metadata {
     pub fn types_behind(&self, variable: Md) -> impl Iterator<Item = Md> {
         /// Ends the walk in a cycle of typedefs.
         const MAX_ALIASES: usize = 256;
-        let base_of = |&ty: &Md| self.field(ty, Key::BaseType).as_node().filter(|_| self.kind(ty) == Some(DiKind::DerivedType));
+        let base_of =
+            |&ty: &Md| self.field(ty, Key::BaseType).as_node().filter(|_| self.kind(ty) == Some(DiKind::DerivedType));
         std::iter::successors(self.field(variable, Key::Type).as_node(), base_of).take(MAX_ALIASES)
     }
 

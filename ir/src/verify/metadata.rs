@@ -17,8 +17,11 @@ pub(crate) fn verify_metadata(context: &Context) -> Result<(), Violation> {
         return at(Site::Node(other), Err("!llvm.dbg.cu may list only !DICompileUnit nodes".into()));
     }
     let is_version = |&flag: &Md| matches!(*metadata.tuple(flag), [_, MdOperand::Text(key), version] if key.is("Debug Info Version") && version.as_u64() == Some(3));
-    if let [first, ..] = *units && !context.named_metadata("llvm.module.flags").unwrap_or_default().iter().any(is_version) {
-        let message = "LLVM would discard this debug info: !llvm.module.flags lacks !{i32 2, !\"Debug Info Version\", i32 3}";
+    if let [first, ..] = *units
+        && !context.named_metadata("llvm.module.flags").unwrap_or_default().iter().any(is_version)
+    {
+        let message =
+            "LLVM would discard this debug info: !llvm.module.flags lacks !{i32 2, !\"Debug Info Version\", i32 3}";
         return at(Site::Node(first), Err(message.into()));
     }
     let units: FxHashSet<Md> = units.iter().copied().collect();
@@ -47,8 +50,15 @@ fn check_node(metadata: &Metadata, units: &FxHashSet<Md>, id: Md) -> Verdict {
             "the field '{}' names the wrong kind of node",
             key.keyword()
         );
-        let members = operand.as_node().filter(|_| kind.class_of(key) == Class::Tuple).map_or(&[][..], |list| metadata.tuple(list));
-        require!(members.iter().all(|&member| belongs(metadata, key, member)), "the list in '{}' holds the wrong kind of node", key.keyword());
+        let members = operand
+            .as_node()
+            .filter(|_| kind.class_of(key) == Class::Tuple)
+            .map_or(&[][..], |list| metadata.tuple(list));
+        require!(
+            members.iter().all(|&member| belongs(metadata, key, member)),
+            "the list in '{}' holds the wrong kind of node",
+            key.keyword()
+        );
     }
     match kind {
         DiKind::LexicalBlock | DiKind::LexicalBlockFile | DiKind::LocalVariable | DiKind::Label => {

@@ -105,7 +105,9 @@ impl Module {
     pub fn describe_place(&self, id: GlobalId, inst: crate::Inst) -> String {
         let place = self.body_of(id).and_then(|function| {
             let line = function.debug.location(inst).and_then(|location| self.context.metadata.file_and_line(location));
-            line.or_else(|| Some(format!("'{}'", function.site_text(&self.context, crate::Site::Inst(inst))?.lines().next()?)))
+            line.or_else(|| {
+                Some(format!("'{}'", function.site_text(&self.context, crate::Site::Inst(inst))?.lines().next()?))
+            })
         });
         format!("@{} at {}", self.context.globals[id].name, place.unwrap_or_default())
     }

@@ -41,8 +41,16 @@ register!(Pass::new(
     Run::Module(retarget_silently)
 ));
 register!(Pass::new("sub-for-add", "turns additions into subtractions", Run::Function(sub_for_add)));
-register!(Pass::new("wrong-salvage", "salvages a signed division without extending its operand", Run::Function(wrong_salvage)));
-register!(Pass::new("stale-record", "deletes a variable's last record, leaving the one before", Run::Function(stale_record)));
+register!(Pass::new(
+    "wrong-salvage",
+    "salvages a signed division without extending its operand",
+    Run::Function(wrong_salvage)
+));
+register!(Pass::new(
+    "stale-record",
+    "deletes a variable's last record, leaving the one before",
+    Run::Function(stale_record)
+));
 register!(Pass::new("panic", "panics", Run::Function(|_, _| panic!("on purpose"))));
 
 fn main() -> std::process::ExitCode {
@@ -146,7 +154,10 @@ fn wrong_salvage(editor: &mut Editor, _: &mut PassContext) -> Preserved {
         for &division in &divisions {
             let (mut recipe, operands) = (Recipe::new(&view.context.layout), view.code.operands(division));
             recipe.value(operands[0]).with_constant(dwarf::DIV, operands[1].as_i64().unwrap_or(1));
-            view.info().records_naming(division.into()).into_iter().for_each(|id| view.substitute(id, division.into(), Some(&recipe)));
+            view.info()
+                .records_naming(division.into())
+                .into_iter()
+                .for_each(|id| view.substitute(id, division.into(), Some(&recipe)));
         }
     });
     editor.erase_if_dead(divisions);

@@ -16,7 +16,9 @@ pub(super) fn sink_to_exits(editor: &mut Editor, current: Loop) -> usize {
         if let Some(mut phis) = exit_phis(editor, current, inst) {
             // Two copies of a `freeze` in one exit could differ.
             phis.sort_by_key(|&phi| editor.block_of(phi));
-            for twins in phis.chunk_by(|&first, &second| editor.block_of(first) == editor.block_of(second)).collect::<Vec<_>>() {
+            for twins in
+                phis.chunk_by(|&first, &second| editor.block_of(first) == editor.block_of(second)).collect::<Vec<_>>()
+            {
                 let copy = compute_at_exit(editor, current, inst, twins[0]);
                 twins.iter().for_each(|&phi| editor.replace(phi, copy));
             }

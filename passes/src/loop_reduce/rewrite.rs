@@ -74,7 +74,9 @@ impl Rewriter<'_, '_, '_> {
         };
         // Until the first step, a stride that is poison has done no harm; stepping and stepping back would not undo it.
         let Recurrence { start, stride } = &used.recurrence;
-        let (variable, rest) = match is_after_step && stride.atoms().all(|atom| start.atoms().any(|other| other == atom)) {
+        let (variable, rest) = match is_after_step
+            && stride.atoms().all(|atom| start.atoms().any(|other| other == atom))
+        {
             true => (
                 self.induction.next,
                 rest.minus(&scale.times(&self.induction.variable.recurrence.stride.truncated(editor, rest.width()))),

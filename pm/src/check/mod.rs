@@ -37,7 +37,8 @@ pub struct Checks {
 }
 
 impl Checks {
-    pub const NONE: Self = Self { ir: false, analyses: false, debug_invariance: false, behaviour: false, variables: false };
+    pub const NONE: Self =
+        Self { ir: false, analyses: false, debug_invariance: false, behaviour: false, variables: false };
     pub const ALL: Self = Self { ir: true, analyses: true, debug_invariance: true, behaviour: true, variables: true };
 }
 

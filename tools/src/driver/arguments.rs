@@ -3,8 +3,8 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::Parser;
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 use mini_pm::{Checks, Pass};
 
 use super::Stop;
@@ -73,9 +73,11 @@ pub(super) struct Arguments {
 /// `given` lacks the program's name.
 pub(super) fn parse<Tool: Parser>(given: &[OsString]) -> Result<Tool, Stop> {
     let command = Tool::command();
-    Tool::try_parse_from(std::iter::once(command.get_name().into()).chain(with_two_dashes(given))).map_err(|error| match error.kind() {
-        ErrorKind::DisplayHelp | ErrorKind::DisplayVersion => error.exit(),
-        _ => Stop::Refused(explain(&command, &error, given)),
+    Tool::try_parse_from(std::iter::once(command.get_name().into()).chain(with_two_dashes(given))).map_err(|error| {
+        match error.kind() {
+            ErrorKind::DisplayHelp | ErrorKind::DisplayVersion => error.exit(),
+            _ => Stop::Refused(explain(&command, &error, given)),
+        }
     })
 }
 

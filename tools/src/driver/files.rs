@@ -27,7 +27,8 @@ pub(super) fn read_module(path: Option<&Path>) -> Result<Module, Stop> {
     if text.starts_with(b"BC\xc0\xde") {
         return refuse(format!("{name} is LLVM bitcode; llvm-dis-22 makes IR text of it, as does clang's -S"));
     }
-    mini_ir::read(&text).map_err(|error| Stop::Refused(Diagnostic::error(&name, &text, error.offset, &error.message).to_string()))
+    mini_ir::read(&text)
+        .map_err(|error| Stop::Refused(Diagnostic::error(&name, &text, error.offset, &error.message).to_string()))
 }
 
 pub(super) fn write(

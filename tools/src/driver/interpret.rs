@@ -51,12 +51,15 @@ pub(super) fn run(arguments: &Arguments) -> Result<u8, Stop> {
     if program.function(Ident::Named(Symbol::new("main"))).is_none() {
         return refuse("the module does not define @main");
     }
-    let words: Vec<&[u8]> = [&b"main"[..]].into_iter().chain(arguments.arguments.iter().map(|word| word.as_encoded_bytes())).collect();
+    let words: Vec<&[u8]> =
+        [&b"main"[..]].into_iter().chain(arguments.arguments.iter().map(|word| word.as_encoded_bytes())).collect();
     let limits = Limits { steps: arguments.max_steps, memory: arguments.max_memory, stack: arguments.max_stack };
     let mut output = BufWriter::new(io::stdout());
     let run = program.run_main(&words, limits, [&mut output, &mut io::stderr()]);
     match output.flush() {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => return refuse(format!("cannot write <stdout>: {error}")),
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            return refuse(format!("cannot write <stdout>: {error}"));
+        }
         _ => {}
     }
 
@@ -69,13 +72,17 @@ pub(super) fn run(arguments: &Arguments) -> Result<u8, Stop> {
         _ => String::new(),
     };
     tell(&format!("mini-run: error: the program {}{advice}", run.ending));
-    run.backtrace.iter().take(MAX_FRAMES_SHOWN).for_each(|&(function, inst)| tell(&format!("  in {}", module.describe_place(function, inst))));
+    run.backtrace
+        .iter()
+        .take(MAX_FRAMES_SHOWN)
+        .for_each(|&(function, inst)| tell(&format!("  in {}", module.describe_place(function, inst))));
     Ok(if run.ending == Ending::Aborted { ABORTED } else { STOPPED })
 }
 
 fn statistics(module: &Module, run: &Run) -> String {
     let mut counts = run.instructions.clone();
     counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
-    let rows: String = counts.iter().map(|&(id, count)| format!("{count:>14}  @{}\n", module.context.globals[id].name)).collect();
+    let rows: String =
+        counts.iter().map(|&(id, count)| format!("{count:>14}  @{}\n", module.context.globals[id].name)).collect();
     format!("Instructions executed:\n{rows}{:>14}  in all", counts.iter().map(|entry| entry.1).sum::<u64>())
 }

@@ -81,7 +81,8 @@ fn run(arguments: &Arguments) -> Result<(), Stop> {
 /// Applies the checks that run the code to what some other optimiser made.
 fn compare(before: &Path, after: &Path) -> Result<(), Stop> {
     let (original, optimised) = (files::read_module(Some(before))?, files::read_module(Some(after))?);
-    let (mut checks, everything) = (ExecutionChecks::new(Checks::ALL, &original), optimised.functions.iter().map(|function| function.id));
+    let (mut checks, everything) =
+        (ExecutionChecks::new(Checks::ALL, &original), optimised.functions.iter().map(|function| function.id));
     let verdict = checks.after_pass(&after.display().to_string(), &optimised, &everything.collect::<Vec<_>>());
     if let Err(Objection { check, detail, .. }) = verdict {
         return Err(Stop::CheckFailed(format!("mini-opt: error: check '{check}' failed: {detail}")));

@@ -53,7 +53,16 @@ impl Compiler<'_> {
         let words = arguments.iter().flat_map(|&(first, ty)| first..first + self.word_count(ty)).collect();
         let is_plain = !signature.types().2
             && !(0..arguments.len()).any(|index| call.argument_facts(index).has.contains(Has::BYVAL));
+        let is_direct = |&id: &crate::GlobalId| {
+            is_plain
+                && context.globals[id]
+                    .as_function()
+                    .is_some_and(|header| header.is_defined && header.signature.ty == signature.ty)
+        };
         let site = CallSite {
+            direct: call.callee.as_const().and_then(Const::as_global).filter(is_direct),
+            result_type: to.1,
+            declared_words: signature.types().1.iter().map(|&ty| self.word_count(ty) as usize).sum(),
             callee: self.register(call.callee)?,
             signature,
             arguments,

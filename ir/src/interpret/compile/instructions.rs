@@ -6,12 +6,16 @@ use super::{Compiler, Missing};
 use crate::intern::hash_of;
 use crate::interpret::floats::{DOUBLE, FLOAT};
 use crate::interpret::intrinsics::{self, Lanewise};
-use crate::interpret::shape::scalar_width;
-use crate::interpret::step::{Binary, Operation, Rare, Register, Step, Typed};
-use crate::{BinaryOp, CastOp, Const, ConstKind, Flags, GepOffsets, Inst, IntPredicate, Op, RmwOp, Type, Value};
+use crate::interpret::shape::{Leaf, scalar_width};
+use crate::interpret::step::{Address, Binary, Operation, Rare, Register, Step, Typed};
+use crate::{
+    BinaryOp, CastOp, Const, ConstKind, Flags, FloatPredicate, GepOffsets, Inst, IntPredicate, Op, RmwOp, Type, Value,
+};
 
-/// How far ahead a load of a cell looks for its users.
-const MAX_LOOKAHEAD: usize = 32;
+/// A larger value is loaded and stored in one general step.
+const MAX_PARTS: usize = 16;
+const LOADS: [fn(Register, Address) -> Step; 4] = [Step::Load1, Step::Load2, Step::Load4, Step::Load8];
+const STORES: [fn(Register, Address) -> Step; 4] = [Step::Store1, Step::Store2, Step::Store4, Step::Store8];
 
 fn spare(ty: Type) -> u8 {
     64u32.saturating_sub(scalar_width(ty)) as u8
@@ -24,28 +28,26 @@ pub(super) fn plain(op: Op) -> Operation {
 impl Compiler<'_> {
     pub(super) fn instruction(&mut self, inst: Inst) -> Result<(), Missing> {
         let (code, layout) = (self.code, &self.program.module.context.layout);
+        self.aim_at_cell(inst);
         let (op, to) = (code.op(inst), self.typed(inst)?);
         if op.signature().is_some() {
             return self.call(inst, to);
         }
-        let cell = code.operands(inst).last().and_then(|last| last.as_inst()).filter(|&last| self.cells.contains(last));
+        let cell = self.accessed_cell(inst);
         let operands: SmallVec<[Typed; 4]> =
             code.operands(inst).iter().map(|&operand| self.typed(operand)).collect::<Result<_, _>>()?;
+        let offset =
+            code.operands(inst).last().and_then(|last| last.as_inst()).map_or(0, |pointer| self.offsets[pointer]);
         match (op, &operands[..]) {
-            (Op::Load(_), _)
-                if let Some(cell) = cell
-                    && self.is_read_in_time(inst, cell) =>
-            {
-                self.registers[inst] = self.registers[cell]
-            }
+            (_, &[source, ..]) if self.forward(inst, source.0) => {}
             (Op::Load(_), &[from]) if cell.is_some() => self.copy(to.0, from.0, 1),
             (Op::Store(_), &[from, to]) if cell.is_some() => self.copy(to.0, from.0, 1),
-            (Op::Load(_), &[address]) => {
-                self.load(to, address.0).map(|()| self.note_if_volatile(inst, address.0, to))?
-            }
-            (Op::Store(_), &[value, address]) => {
-                self.store(value, address.0).map(|()| self.note_if_volatile(inst, address.0, value))?
-            }
+            (Op::Load(_), &[address]) => self
+                .load(to, Address { base: address.0, offset })
+                .map(|()| self.note_if_volatile(inst, address.0, to))?,
+            (Op::Store(_), &[value, address]) => self
+                .store(value, Address { base: address.0, offset })
+                .map(|()| self.note_if_volatile(inst, address.0, value))?,
             (Op::Alloca(..), _) if self.cells.contains(inst) => {}
             (Op::Alloca(ty, _), &[count]) => {
                 // The inliner adds suffixes to a name, and a clash adds digits.
@@ -59,9 +61,7 @@ impl Compiler<'_> {
                 self.emit_rare(Rare::Alloca { to: to.0, count: count.0, size, identity: hash_of(stem) as u32 });
             }
             (Op::Gep(source), _) => self.address(inst, source, to)?,
-            (Op::Cast(CastOp::BitCast), &[from]) => {
-                self.emit_rare(Rare::Bitcast { to: (to.0, self.leaves(to.1)?), from: (from.0, self.leaves(from.1)?) })
-            }
+            (Op::Cast(CastOp::BitCast), &[from]) => self.bitcast(to, from)?,
             (Op::Select, &[condition, if_true, if_false]) => self.select(to, condition, if_true.0, if_false.0)?,
             (Op::Freeze, &[from]) => (0..self.word_count(to.1))
                 .for_each(|word| self.scalar(plain(op), (to.0 + word, Type::I64), &[(from.0 + word, Type::I64)])),
@@ -98,18 +98,6 @@ impl Compiler<'_> {
         Ok(())
     }
 
-    /// Whether all users of a load of `cell` run before the cell can change, so that they can read it directly.
-    fn is_read_in_time(&self, load: Inst, cell: Inst) -> bool {
-        let (code, mut uses) = (self.code, self.code.uses(load).take(MAX_LOOKAHEAD).count());
-        for inst in std::iter::successors(code.next(load), |&inst| code.next(inst)).take(MAX_LOOKAHEAD - 1) {
-            uses = uses.saturating_sub(code.operands(inst).iter().filter(|&&operand| operand == load.into()).count());
-            if uses == 0 || code.operands(inst).contains(&cell.into()) && !matches!(code.op(inst), Op::Load(_)) {
-                break;
-            }
-        }
-        uses == 0 && !self.is_watched(load)
-    }
-
     fn note_if_volatile(&mut self, inst: Inst, address: Register, value: Typed) {
         if self.code.flags(inst).contains(Flags::VOLATILE) {
             self.emit_rare(Rare::Volatile { address, value: value.0, words: self.word_count(value.1) });
@@ -117,26 +105,44 @@ impl Compiler<'_> {
         }
     }
 
-    pub(super) fn load(&mut self, (to, ty): Typed, address: Register) -> Result<(), Missing> {
-        let leaves = self.leaves(ty)?;
-        match if leaves.len() == 1 { leaves[0].width } else { 0 } {
-            8 => self.emit(Step::Load1 { to, address }),
-            16 => self.emit(Step::Load2 { to, address }),
-            32 => self.emit(Step::Load4 { to, address }),
-            64 => self.emit(Step::Load8 { to, address }),
-            _ => self.emit_rare(Rare::Load { to, address, leaves }),
+    /// Where each word of a value is, if each is a whole power of two of bytes and they are few.
+    fn simple_parts(&self, ty: Type, address: Address) -> Option<SmallVec<[(u32, Address); MAX_PARTS]>> {
+        let part = |leaf: &Leaf| {
+            let offset = address.offset.checked_add((leaf.offset / 8).try_into().ok()?)?;
+            (matches!(leaf.width, 8 | 16 | 32 | 64) && leaf.offset.is_multiple_of(8))
+                .then_some((leaf.width, Address { offset, ..address }))
+        };
+        self.leaves(ty).ok().filter(|leaves| leaves.len() <= MAX_PARTS)?.iter().map(part).collect()
+    }
+
+    pub(super) fn load(&mut self, (to, ty): Typed, address: impl Into<Address>) -> Result<(), Missing> {
+        let address = address.into();
+        match self.simple_parts(ty, address) {
+            Some(parts) => (to..)
+                .zip(parts)
+                .for_each(|(to, (width, address))| self.emit(LOADS[width.ilog2() as usize - 3](to, address))),
+            None => self.emit_rare(Rare::Load { to, address, leaves: self.leaves(ty)? }),
         }
         Ok(())
     }
 
-    fn store(&mut self, (from, ty): Typed, address: Register) -> Result<(), Missing> {
-        let leaves = self.leaves(ty)?;
-        match if leaves.len() == 1 { leaves[0].width } else { 0 } {
-            1..=8 => self.emit(Step::Store1 { from, address }),
-            16 => self.emit(Step::Store2 { from, address }),
-            32 => self.emit(Step::Store4 { from, address }),
-            64 => self.emit(Step::Store8 { from, address }),
-            _ => self.emit_rare(Rare::Store { from, address, leaves }),
+    fn store(&mut self, (from, ty): Typed, address: impl Into<Address>) -> Result<(), Missing> {
+        let address = address.into();
+        match self.simple_parts(ty, address) {
+            Some(parts) => (from..)
+                .zip(parts)
+                .for_each(|(from, (width, address))| self.emit(STORES[width.ilog2() as usize - 3](from, address))),
+            None => self.emit_rare(Rare::Store { from, address, leaves: self.leaves(ty)? }),
+        }
+        Ok(())
+    }
+
+    fn bitcast(&mut self, to: Typed, from: Typed) -> Result<(), Missing> {
+        let (targets, sources) = (self.leaves(to.1)?, self.leaves(from.1)?);
+        if targets.iter().map(|leaf| leaf.width).eq(sources.iter().map(|leaf| leaf.width)) {
+            self.copy(to.0, from.0, targets.len() as u32);
+        } else {
+            self.emit_rare(Rare::Bitcast { to: (to.0, targets), from: (from.0, sources) });
         }
         Ok(())
     }
@@ -168,7 +174,17 @@ impl Compiler<'_> {
     pub(super) fn scalar(&mut self, operation: Operation, to: Typed, operands: &[Typed]) {
         match quick_step(operation, to, operands) {
             Some(step) => self.emit(step),
-            None => self.emit_rare(Rare::Compute { operation, to, operands: operands.into() }),
+            None => {
+                if let Some(function) = common_case(operation, operands[0].1, to.1) {
+                    self.emit(Step::Attempt {
+                        function,
+                        to: to.0,
+                        left: operands[0].0,
+                        right: operands[operands.len() - 1].0,
+                    });
+                }
+                self.emit_rare(Rare::Compute { operation, to, operands: operands.into() });
+            }
         }
     }
 
@@ -317,6 +333,39 @@ fn quick_step(operation: Operation, (to, ty): Typed, operands: &[Typed]) -> Opti
             | CastOp::IntToPtr
             | CastOp::AddrSpaceCast,
         ) if flags.is_empty() => Step::Truncate { to, from, spare: spare(ty) },
+        _ => return None,
+    })
+}
+
+/// The frequent operations that have no step of their own, for the operands on which they are easy.
+fn common_case(operation: Operation, source: Type, ty: Type) -> Option<fn(u64, u64) -> Option<u64>> {
+    use FloatPredicate::*;
+    let Operation::Instruction(op, _) = operation else { return None };
+    fn single(bits: u64) -> f32 {
+        f32::from_bits(bits as u32)
+    }
+    fn small(real: f64) -> Option<u64> {
+        (0.0..=f64::from(i32::MAX)).contains(&real).then_some(real as u64)
+    }
+    Some(match (op, source, ty) {
+        (Op::Cast(CastOp::SiToFp), Type::I32, FLOAT) => |value, _| Some((value as i32 as f32).to_bits().into()),
+        (Op::Cast(CastOp::SiToFp), Type::I32, DOUBLE) => |value, _| Some(f64::from(value as i32).to_bits()),
+        (Op::Cast(CastOp::UiToFp), Type::I8 | Type::I32, FLOAT) => |value, _| Some((value as f32).to_bits().into()),
+        (Op::Cast(CastOp::UiToFp), Type::I8 | Type::I32, DOUBLE) => |value, _| Some((value as f64).to_bits()),
+        (Op::Cast(CastOp::FpExt), FLOAT, DOUBLE) => |value, _| Some(f64::from(single(value)).to_bits()),
+        (Op::Cast(CastOp::FpTrunc), DOUBLE, FLOAT) => |value, _| Some((f64::from_bits(value) as f32).to_bits().into()),
+        (Op::Cast(CastOp::FpToSi | CastOp::FpToUi), FLOAT, Type::I32 | Type::I64) => {
+            |value, _| small(single(value).into())
+        }
+        (Op::Cast(CastOp::FpToSi | CastOp::FpToUi), DOUBLE, Type::I32 | Type::I64) => {
+            |value, _| small(f64::from_bits(value))
+        }
+        (Op::Cast(CastOp::ZExt), Type::I32, Type::I64) => |value, _| (value < 1 << 31).then_some(value),
+        (Op::FCmp(Olt), FLOAT, _) => |left, right| Some((single(left) < single(right)).into()),
+        (Op::FCmp(Ogt), FLOAT, _) => |left, right| Some((single(left) > single(right)).into()),
+        (Op::FCmp(Olt), DOUBLE, _) => |left, right| Some((f64::from_bits(left) < f64::from_bits(right)).into()),
+        (Op::FCmp(Ogt), DOUBLE, _) => |left, right| Some((f64::from_bits(left) > f64::from_bits(right)).into()),
+        (Op::FCmp(Oeq), DOUBLE, _) => |left, right| Some((f64::from_bits(left) == f64::from_bits(right)).into()),
         _ => return None,
     })
 }

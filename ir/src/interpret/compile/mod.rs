@@ -2,6 +2,7 @@
 
 mod calls;
 mod instructions;
+mod shortcuts;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use fxhash::FxHashMap;
@@ -21,6 +22,8 @@ pub(super) struct Compiler<'a> {
     code: &'a Code,
     pub(super) routine: Routine,
     registers: SecondaryMap<Inst, Register>,
+    /// What the loads and stores through a pointer must add to its register.
+    offsets: SecondaryMap<Inst, i32>,
     arguments: Vec<Register>,
     constants: FxHashMap<Const, Register>,
     /// Allocas that are only loaded and stored whole. Their registers hold their contents, not their addresses.
@@ -48,13 +51,14 @@ pub(super) fn compile(program: &Program, function: &Function) -> Routine {
         preset,
         debug: DebugPlan::default(),
     };
-    let (registers, arguments, constants, cells) = Default::default();
+    let (registers, offsets, arguments, constants, cells) = Default::default();
     let mut compiler = Compiler {
         program,
         function,
         code,
         routine,
         registers,
+        offsets,
         arguments,
         constants,
         cells,
@@ -64,12 +68,31 @@ pub(super) fn compile(program: &Program, function: &Function) -> Routine {
     compiler.assign_registers();
     let mut starts = SecondaryMap::<Block, Label>::new();
     let mut edges = Vec::new();
-    for block in code.blocks() {
-        starts[block] = compiler.routine.steps.len() as Label;
-        compiler.block(block, &mut edges);
+    let mut continued = EntitySet::new();
+    continued.extend(code.blocks().filter_map(|block| continuation(code, block)));
+    for first in code.blocks().filter(|&block| !continued.contains(block)) {
+        starts[first] = compiler.routine.steps.len() as Label;
+        compiler.stretch(first, &mut edges);
     }
     compiler.link(&starts, &edges);
     Routine { frame_size: compiler.preset_start as usize + compiler.routine.preset.len(), ..compiler.routine }
+}
+
+/// The one successor that a branch can take.
+fn certain_target(code: &Code, branch: Inst) -> Option<Block> {
+    match (code.op(branch), code.operands(branch)) {
+        (Op::Br, &[target]) => target.as_block(),
+        (Op::Br, &[condition, if_true, if_false]) => {
+            if condition.as_int()?.is_zero() { if_false } else { if_true }.as_block()
+        }
+        _ => None,
+    }
+}
+
+/// The block that always follows `block` and nothing else, and so needs no jump.
+fn continuation(code: &Code, block: Block) -> Option<Block> {
+    certain_target(code, code.terminator(block))
+        .filter(|&next| code.predecessors(next).eq([block]) && code.phis(next).next().is_none())
 }
 
 impl Compiler<'_> {
@@ -162,7 +185,7 @@ impl Compiler<'_> {
     }
 
     pub(super) fn copy(&mut self, to: Register, from: Register, words: u32) {
-        (0..words).for_each(|word| self.emit(Step::Move { to: to + word, from: from + word }));
+        (0..words).filter(|_| to != from).for_each(|word| self.emit(Step::Move { to: to + word, from: from + word }));
     }
 
     fn or_end(&mut self, compiled: Result<(), Missing>) {
@@ -171,29 +194,32 @@ impl Compiler<'_> {
         }
     }
 
-    /// Jumps name their place in `edges` until all blocks have theirs.
-    fn block(&mut self, block: Block, edges: &mut Vec<(Block, Block)>) {
-        let code = self.code;
-        for inst in code.body(block) {
-            self.current = inst;
-            if self.program.is_watched {
-                self.function.debug.records_in(Gap::before(code, inst)).for_each(|record| self.capture(record));
+    /// Compiles a block and its continuations. Jumps name their place in `edges` until all blocks have labels.
+    fn stretch(&mut self, first: Block, edges: &mut Vec<(Block, Block)>) {
+        let (code, mut cost) = (self.code, 0);
+        for block in std::iter::successors(Some(first), |&block| continuation(code, block)) {
+            cost += code.insts(block).count() as u32;
+            for inst in code.body(block) {
+                self.current = inst;
+                if self.program.is_watched {
+                    self.function.debug.records_in(Gap::before(code, inst)).for_each(|record| self.capture(record));
+                }
+                let compiled = match code.op(inst).is_terminator() {
+                    false => self.instruction(inst),
+                    true if continuation(code, block).is_some() => Ok(()),
+                    true => self.terminator(inst, cost, edges),
+                };
+                self.or_end(compiled);
             }
-            let compiled = if code.op(inst).is_terminator() {
-                self.terminator(inst, block, edges)
-            } else {
-                self.instruction(inst)
-            };
-            self.or_end(compiled);
         }
     }
 
-    fn terminator(&mut self, inst: Inst, block: Block, edges: &mut Vec<(Block, Block)>) -> Result<(), Missing> {
-        let (code, first_edge) = (self.code, edges.len() as Label);
-        let cost = code.insts(block).count() as u32;
-        edges.extend(code.successors(block).map(|successor| (block, successor)));
+    fn terminator(&mut self, inst: Inst, cost: u32, edges: &mut Vec<(Block, Block)>) -> Result<(), Missing> {
+        let (code, block, first_edge) = (self.code, self.code.block_of(inst), edges.len() as Label);
+        let certain = certain_target(code, inst);
+        edges.extend(code.successors(block).map(|successor| (block, certain.unwrap_or(successor))));
         let step = match (code.op(inst), code.operands(inst)) {
-            (Op::Br, [_]) => Step::Jump { target: first_edge, cost },
+            _ if certain.is_some() => Step::Jump { target: first_edge, cost },
             (Op::Br, &[condition, ..]) => Step::Branch {
                 condition: self.register(condition)?,
                 if_true: first_edge,
@@ -259,6 +285,17 @@ impl Compiler<'_> {
         }
         for table in &mut self.routine.tables {
             table.cases.iter_mut().map(|case| &mut case.1).chain([&mut table.default]).for_each(resolve);
+        }
+        // A jump to a jump or branch can do what that does.
+        let steps = &mut self.routine.steps;
+        for place in (0..steps.len()).rev() {
+            if let Step::Jump { target, cost: first } = steps[place]
+                && let mut next @ (Step::Jump { .. } | Step::Branch { .. }) = steps[target as usize]
+                && let Step::Jump { cost, .. } | Step::Branch { cost, .. } = &mut next
+            {
+                *cost = cost.saturating_add(first);
+                (steps[place], self.routine.origins[place]) = (next, self.routine.origins[target as usize]);
+            }
         }
     }
 

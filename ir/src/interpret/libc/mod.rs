@@ -16,8 +16,8 @@ use crate::{GlobalId, Int, Type};
 const EOF: u64 = u64::MAX;
 
 /// The declared arguments, padded with zeros. In the last place is the address of any others.
-type Arguments = [u64; 8];
-const REST: usize = 7;
+pub(super) type Arguments = [u64; 8];
+pub(super) const REST: usize = 7;
 
 type Body = fn(&mut Machine, &Arguments) -> Outcome<u64>;
 
@@ -35,17 +35,16 @@ pub(super) struct Library {
     /// The library's own variables, by name.
     statics: Vec<(&'static str, u64)>,
     random: u64,
+    /// For each `setjmp` whose frame is running: what it put in its buffer, the frame's depth and serial, and its step.
+    jump_targets: Vec<(u64, usize, u64, usize)>,
+    jumps_set: u64,
 }
 
 impl Function {
-    pub(super) fn call(self, machine: &mut Machine, words: &[Word], rest: u64, result: Type) -> Outcome<u64> {
-        let mut arguments = [0; 8];
-        for (argument, &word) in arguments.iter_mut().zip(words) {
-            *argument = machine.needed(word, "an argument of a library function")?;
-        }
-        arguments[REST] = rest;
+    #[inline]
+    pub(super) fn call(self, machine: &mut Machine, arguments: &Arguments, result: Type) -> Outcome<u64> {
         match self {
-            Self::Plain(body) => body(machine, &arguments),
+            Self::Plain(body) => body(machine, arguments),
             Self::Maths(function, count) if result.is_float() && scalar_width(result) <= 64 => {
                 let operands = arguments.map(|bits| Int::new(scalar_width(result), bits.into()));
                 Ok(function.apply(result, &operands[..count])?.map_or(0, |value| value.unsigned() as u64))
@@ -110,10 +109,7 @@ fn control_function(name: &str) -> Option<Body> {
         "exit" | "_exit" | "_Exit" => |_, &[status, ..]| end(Ending::Exited(status as i32)),
         "abort" | "__assert_fail" | "__stack_chk_fail" => |_, _| end(Ending::Aborted),
         "llvm.assume" => |_, &[holds, ..]| if holds == 0 { undefined("an assumption is false") } else { Ok(0) },
-        "setjmp" | "_setjmp" | "__sigsetjmp" => |machine, &[buffer, ..]| {
-            let place = [machine.frame().serial, machine.frame().pc as u64].map(Word::new);
-            machine.store_words(buffer, 16, &place).map(|()| 0)
-        },
+        "setjmp" | "_setjmp" | "__sigsetjmp" => |machine, &[buffer, ..]| machine.set_jump(buffer),
         "longjmp" | "_longjmp" | "siglongjmp" | "__longjmp_chk" => {
             |machine, &[buffer, value, ..]| machine.long_jump(buffer, value)
         }
@@ -234,18 +230,32 @@ impl Machine<'_> {
         }
     }
 
+    /// The buffer gets only a number, which optimisation does not change.
+    fn set_jump(&mut self, buffer: u64) -> Outcome<u64> {
+        let (place, library) = ((self.frames.len() - 1, self.frame().serial, self.frame().pc), &mut self.library);
+        library
+            .jump_targets
+            .retain(|&(_, depth, serial, _)| self.frames.get(depth).is_some_and(|frame| frame.serial == serial));
+        let known =
+            library.jump_targets.iter().find(|target| (target.1, target.2, target.3) == place).map(|target| target.0);
+        let number = known.unwrap_or_else(|| {
+            library.jumps_set += 1;
+            library.jump_targets.push((hash_of(library.jumps_set) >> 32, place.0, place.1, place.2));
+            hash_of(library.jumps_set) >> 32
+        });
+        self.store_number(buffer, 8, number).map(|()| 0)
+    }
+
     fn long_jump(&mut self, buffer: u64, value: u64) -> Outcome<u64> {
-        let (serial, pc) = (self.load_number(buffer, 8)?, self.load_number(buffer.wrapping_add(8), 8)? as usize);
-        let is_target = |frame: &super::machine::Frame| {
-            frame.serial == serial && matches!(frame.routine.steps.get(pc), Some(super::step::Step::Call(_)))
-        };
-        match self.frames.iter().rposition(is_target) {
+        let number = self.load_number(buffer, 8)?;
+        let is_running = |depth: usize, serial: u64| self.frames.get(depth).is_some_and(|frame| frame.serial == serial);
+        match self.library.jump_targets.iter().rfind(|target| target.0 == number && is_running(target.1, target.2)) {
             // The function under test may well have been called inside a `setjmp`.
             None if self.watch.is_some() && place_of(buffer).0 == Region::Input => return end(Ending::Left),
             None => return undefined("a longjmp to a function that is not running"),
-            Some(target) => {
-                (target + 1..self.frames.len()).for_each(|_| self.pop_frame());
-                self.frames[target].pc = pc;
+            Some(&(_, depth, _, pc)) => {
+                (depth + 1..self.frames.len()).for_each(|_| self.pop_frame());
+                self.frames[depth].pc = pc;
             }
         }
         let site = self.pending_call().expect("the target is a call");

@@ -87,7 +87,7 @@ impl Compiler<'_> {
         let mut save = |&operand: &crate::Value| {
             let (from, ty) = (self.register(operand).ok()?, self.function.code.type_of(operand));
             let to = if operand.as_inst().is_some() { self.temporary(self.word_count(ty)) } else { from };
-            self.copy(to, from, if to == from { 0 } else { self.word_count(ty) });
+            self.copy(to, from, self.word_count(ty));
             Some((to, ty))
         };
         let operands = is_followed.then(|| record.operands.iter().map(&mut save).collect()).flatten();

@@ -215,8 +215,11 @@ impl Machine<'_> {
         /// A copy is taken for a struct only up to this size.
         const MAX_STRUCT: u64 = 128;
         let (context, (function, inst)) = (&self.program.module.context, self.origin());
-        let loaded = Some(function.code.type_of(inst))
-            .filter(|&ty| access == Access::Load && context.layout.store_size(ty) == Some(size));
+        // A vector or an aggregate may be loaded word by word.
+        let word_of =
+            |ty: Type| word_types(ty).into_iter().find(|&scalar| context.layout.store_size(scalar) == Some(size));
+        let loaded = Some(function.code.type_of(inst)).filter(|_| access == Access::Load);
+        let loaded = loaded.filter(|&ty| context.layout.store_size(ty) == Some(size)).or_else(|| word_of(loaded?));
         let Some(ty) = loaded else {
             let may_hold_pointers = size.is_multiple_of(8) && size <= MAX_STRUCT && address.is_multiple_of(8);
             let word = |_| match (may_hold_pointers, self.dice().below(2)) {

@@ -10,7 +10,8 @@ use crate::analysis::Subject;
 /// Returning the pointer does not count: nothing in this function happens afterwards.
 pub(super) fn escapes(Subject { context, code, .. }: Subject, object: Value, may_resume: &OnceLock<bool>) -> bool {
     // After a `longjmp`, this function goes on and may read the object. Only its own locals are then indeterminate.
-    let returns_twice = |inst| context.call(code, inst).is_some_and(|call| call.facts().has.contains(Has::RETURNS_TWICE));
+    let returns_twice =
+        |inst| context.call(code, inst).is_some_and(|call| call.facts().has.contains(Has::RETURNS_TWICE));
     let is_alloca = object.as_inst().is_some_and(|inst| matches!(code.op(inst), Op::Alloca(..)));
     if !is_alloca && *may_resume.get_or_init(|| code.all_insts().any(returns_twice)) {
         return true;

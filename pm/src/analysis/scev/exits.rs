@@ -151,7 +151,11 @@ impl ScalarEvolution {
             Some(limit.minus(&counter.start).scaled(step))
         };
         if test.predicate == IntPredicate::Ne {
-            return Some(TripCount { backedges: distance(Extension::None)?, may_be_negative: false, bits: test.recurrence.start.width() });
+            return Some(TripCount {
+                backedges: distance(Extension::None)?,
+                may_be_negative: false,
+                bits: test.recurrence.start.width(),
+            });
         }
         let (is_inclusive, is_narrow) = (test.predicate.holds_for(Ordering::Equal), test.recurrence.start.width() < 63);
         (approaches(test.predicate, step) && (is_narrow || !is_inclusive)).then_some(())?;

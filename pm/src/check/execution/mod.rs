@@ -58,7 +58,8 @@ fn name_of(module: &Module, id: GlobalId) -> Ident {
 
 fn trials_for(program: &Program, function: &Function, wanted: usize) -> Result<Vec<Trial>, Ending> {
     let name = name_of(program.module(), function.id);
-    let (wanted, steps) = if name == Ident::Named(Symbol::new("main")) { (1, MAIN_STEPS) } else { (wanted, FUNCTION_STEPS) };
+    let (wanted, steps) =
+        if name == Ident::Named(Symbol::new("main")) { (1, MAIN_STEPS) } else { (wanted, FUNCTION_STEPS) };
     let limits = Limits { steps, memory: 1 << 28, stack: 10_000 };
     let (mut trials, mut obstacle) = (Vec::new(), None);
     for seed in 0..(wanted * ATTEMPTS_PER_RUN) as u64 {
@@ -68,7 +69,8 @@ fn trials_for(program: &Program, function: &Function, wanted: usize) -> Result<V
             _ if is_repeat || trials.len() == wanted => break,
             ending @ (Ending::Undefined(_) | Ending::Unsupported(_)) => obstacle = Some(ending),
             _ => {
-                let reached = trace.instructions.iter().map(|entry| name_of(program.module(), entry.0)).chain([name]).collect();
+                let reached =
+                    trace.instructions.iter().map(|entry| name_of(program.module(), entry.0)).chain([name]).collect();
                 trials.push(Trial { function: name, inputs, limits, reached });
             }
         }
@@ -80,14 +82,18 @@ impl ExecutionChecks {
     pub fn new(checks: Checks, original: &Module) -> Self {
         let program = Program::new(original);
         let wanted = (RUNS / original.functions.len().max(1)).clamp(RUNS_PER_FUNCTION.0, RUNS_PER_FUNCTION.1);
-        let found: Vec<_> = original.functions.par_iter().map(|function| trials_for(&program, function, wanted)).collect();
-        let reached: FxHashSet<Ident> = found.iter().flatten().flatten().flat_map(|trial| trial.reached.iter().copied()).collect();
+        let found: Vec<_> =
+            original.functions.par_iter().map(|function| trials_for(&program, function, wanted)).collect();
+        let reached: FxHashSet<Ident> =
+            found.iter().flatten().flatten().flat_map(|trial| trial.reached.iter().copied()).collect();
         let (mut trials, mut obstacles) = (Vec::new(), BTreeMap::<String, Vec<Ident>>::new());
         for (name, outcome) in original.functions.iter().map(|function| name_of(original, function.id)).zip(found) {
             match outcome {
                 Ok(found) => trials.extend(found),
                 Err(_) if reached.contains(&name) => {}
-                Err(Ending::Undefined(_)) => obstacles.entry("has undefined behaviour on every input tried".into()).or_default().push(name),
+                Err(Ending::Undefined(_)) => {
+                    obstacles.entry("has undefined behaviour on every input tried".into()).or_default().push(name)
+                }
                 Err(ending) => obstacles.entry(ending.to_string()).or_default().push(name),
             }
         }
@@ -106,22 +112,38 @@ impl ExecutionChecks {
     /// An optimiser that changes which functions there are may also tailor internal ones to their callers.
     fn sees_across_calls(&self, module: &Module) -> bool {
         let outline = |module: &Module| -> Vec<_> {
-            module.functions.iter().map(|function| (name_of(module, function.id), module.context.header(function.id).signature.convention)).collect()
+            module
+                .functions
+                .iter()
+                .map(|function| (name_of(module, function.id), module.context.header(function.id).signature.convention))
+                .collect()
         };
         outline(module) != outline(&self.original)
     }
 
     /// The number of readings compared, or `None` if the interpreter could not tell.
-    fn compare(&self, trial: &Trial, [before, after]: [&Program; 2], only_public: bool) -> Result<Option<usize>, Difference> {
-        let Some((old, new)) = before.function(trial.function).zip(after.function(trial.function)) else { return Ok(None) };
-        let is_internal = matches!(before.module().context.globals[old.id].linkage, Linkage::Internal | Linkage::Private);
-        if only_public && is_internal || before.module().context.header(old.id).signature.ty != after.module().context.header(new.id).signature.ty {
+    fn compare(
+        &self,
+        trial: &Trial,
+        [before, after]: [&Program; 2],
+        only_public: bool,
+    ) -> Result<Option<usize>, Difference> {
+        let Some((old, new)) = before.function(trial.function).zip(after.function(trial.function)) else {
+            return Ok(None);
+        };
+        let is_internal =
+            matches!(before.module().context.globals[old.id].linkage, Linkage::Internal | Linkage::Private);
+        if only_public && is_internal
+            || before.module().context.header(old.id).signature.ty != after.module().context.header(new.id).signature.ty
+        {
             return Ok(None);
         }
         let expected = before.trace(old, &trial.inputs, trial.limits);
         let steps = trial.limits.steps * if matches!(expected.ending, Ending::Limit(_)) { 1 } else { SLOWDOWN };
         let actual = after.trace(new, &trial.inputs, Limits { steps, ..trial.limits });
-        if matches!(actual.ending, Ending::Unsupported(_) | Ending::Limit("memory" | "stack")) && actual.ending != expected.ending {
+        if matches!(actual.ending, Ending::Unsupported(_) | Ending::Limit("memory" | "stack"))
+            && actual.ending != expected.ending
+        {
             return Ok(None);
         }
         match behaviour::compare(after.module(), &expected, &actual, only_public) {
@@ -136,35 +158,56 @@ impl ExecutionChecks {
 impl Observer for ExecutionChecks {
     fn after_pass(&mut self, pass: &str, module: &Module, edited: &[GlobalId]) -> Result<(), Objection> {
         let edited: FxHashSet<Ident> = edited.iter().map(|&id| name_of(module, id)).collect();
-        let affected: Vec<&Trial> = self.trials.iter().filter(|trial| trial.reached.iter().any(|name| edited.contains(name))).collect();
-        let (programs, only_public) = ([&self.program(&self.original), &self.program(module)], self.sees_across_calls(module));
-        let outcomes: Vec<_> = affected.par_iter().with_max_len(1).map(|trial| self.compare(trial, programs, only_public)).collect();
+        let affected: Vec<&Trial> =
+            self.trials.iter().filter(|trial| trial.reached.iter().any(|name| edited.contains(name))).collect();
+        let (programs, only_public) =
+            ([&self.program(&self.original), &self.program(module)], self.sees_across_calls(module));
+        let outcomes: Vec<_> =
+            affected.par_iter().with_max_len(1).map(|trial| self.compare(trial, programs, only_public)).collect();
         let (mut readings, mut inconclusive) = (0, 0);
         // The run that involves the fewest functions points closest to the fault.
         let mut outcomes: Vec<_> = affected.iter().zip(outcomes).collect();
         outcomes.sort_by_key(|(trial, _)| trial.reached.len());
         for (trial, outcome) in outcomes {
             let compared = outcome.map_err(|Difference { check, function, text }| {
-                let complaint = if check == VARIABLES { "a debugger would show a wrong value" } else { "the behaviour changed" };
-                let inputs = format!("@{}({}) with seed {}", trial.function, Word::list(&trial.inputs.arguments), trial.inputs.seed());
-                Objection { check, function: function.or(programs[1].function(trial.function).map(|function| function.id)), detail: format!("{complaint}\n{pass}: {text}\n  inputs: {inputs}") }
+                let complaint =
+                    if check == VARIABLES { "a debugger would show a wrong value" } else { "the behaviour changed" };
+                let inputs = format!(
+                    "@{}({}) with seed {}",
+                    trial.function,
+                    Word::list(&trial.inputs.arguments),
+                    trial.inputs.seed()
+                );
+                Objection {
+                    check,
+                    function: function.or(programs[1].function(trial.function).map(|function| function.id)),
+                    detail: format!("{complaint}\n{pass}: {text}\n  inputs: {inputs}"),
+                }
             })?;
-            (readings, inconclusive) = (readings + compared.unwrap_or(0), inconclusive + usize::from(compared.is_none()));
+            (readings, inconclusive) =
+                (readings + compared.unwrap_or(0), inconclusive + usize::from(compared.is_none()));
         }
-        (self.comparisons, self.readings, self.inconclusive) = (self.comparisons + affected.len(), self.readings + readings, self.inconclusive + inconclusive);
+        (self.comparisons, self.readings, self.inconclusive) =
+            (self.comparisons + affected.len(), self.readings + readings, self.inconclusive + inconclusive);
         Ok(())
     }
 
     fn summary(&self) -> String {
         /// How many of the functions that one obstacle stopped are named.
         const NAMED: usize = 3;
-        let names: Vec<&str> = [(BEHAVIOUR, self.checks.behaviour), (VARIABLES, self.checks.variables)].iter().filter(|check| check.1).map(|check| check.0).collect();
+        let names: Vec<&str> = [(BEHAVIOUR, self.checks.behaviour), (VARIABLES, self.checks.variables)]
+            .iter()
+            .filter(|check| check.1)
+            .map(|check| check.0)
+            .collect();
         let (total, missed) = (self.original.functions.len(), self.obstacles.values().map(Vec::len).sum::<usize>());
         let mut text = format!("check {}: ", names.join(", "));
         text += &match (total - missed, self.comparisons - self.inconclusive) {
             (0, _) => "NOTHING WAS CHECKED: no function could be run".to_owned(),
             (_, 0) => "NOTHING WAS CHECKED: no pass changed a function that could be run".to_owned(),
-            (ran, compared) => format!("ran {ran} of {total} functions ({}%), and compared {compared} runs", 100 * ran / total),
+            (ran, compared) => {
+                format!("ran {ran} of {total} functions ({}%), and compared {compared} runs", 100 * ran / total)
+            }
         };
         text += &match (self.checks.variables && !self.has_covered_nothing(), self.readings) {
             (false, _) => String::new(),
@@ -176,7 +219,8 @@ impl Observer for ExecutionChecks {
         }
         for (obstacle, functions) in &self.obstacles {
             let named: Vec<String> = functions.iter().take(NAMED).map(|name| format!("@{name}")).collect();
-            let others = functions.len().checked_sub(NAMED + 1).map_or(String::new(), |more| format!(" and {} more", more + 1));
+            let others =
+                functions.len().checked_sub(NAMED + 1).map_or(String::new(), |more| format!(" and {} more", more + 1));
             text += &format!("\n  could not run what {obstacle}: {}{others}", named.join(", "));
         }
         text

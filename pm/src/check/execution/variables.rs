@@ -31,25 +31,38 @@ fn agrees(reading: &Reading, original: &Reading) -> bool {
     reading.words.iter().zip(&original.words).all(|(&(word, available), &(wanted, was_available))| {
         // Only a whole address can be told to be the same object's.
         let is_part_of_address = available != was_available && (word.is_address() || wanted.is_address());
-        is_part_of_address || word.refines(Word { undefined: wanted.undefined | !(available & was_available), ..wanted })
+        is_part_of_address
+            || word.refines(Word { undefined: wanted.undefined | !(available & was_available), ..wanted })
     })
 }
 
 fn wrong_value(module: &Module, stop: &Stop, reading: &Reading, wanted: &Reading) -> Difference {
     let ((id, inst), metadata) = (stop.place, &module.context.metadata);
-    let name = metadata.field(reading.variable, Key::Name).as_text().map_or("an unnamed variable".into(), |name| name.to_string());
-    let record = module.body_of(id).and_then(|function| function.site_text(&module.context, Site::Record(reading.record))).unwrap_or_default();
+    let name = metadata
+        .field(reading.variable, Key::Name)
+        .as_text()
+        .map_or("an unnamed variable".into(), |name| name.to_string());
+    let record = module
+        .body_of(id)
+        .and_then(|function| function.site_text(&module.context, Site::Record(reading.record)))
+        .unwrap_or_default();
     let [shown, wanted] = [reading, wanted].map(|value| spelled(metadata, reading.variable, value));
-    let text = format!("in {}, {name} is {shown}, should be {wanted}\n  record: {record}", module.describe_place(id, inst));
+    let text =
+        format!("in {}, {name} is {shown}, should be {wanted}\n  record: {record}", module.describe_place(id, inst));
     Difference { check: VARIABLES, function: Some(id), text }
 }
 
 fn spelled(metadata: &Metadata, variable: Md, reading: &Reading) -> String {
-    let encoding = metadata.types_behind(variable).map(|ty| metadata.field(ty, Key::Encoding)).find(|&encoding| encoding != MdOperand::Null);
+    let encoding = metadata
+        .types_behind(variable)
+        .map(|ty| metadata.field(ty, Key::Encoding))
+        .find(|&encoding| encoding != MdOperand::Null);
     let is_signed = matches!(encoding, Some(MdOperand::Word(word)) if word.bytes().starts_with(b"DW_ATE_signed"));
     let word = |&(word, available): &(Word, u64)| match available {
         0 => "<unavailable>".to_owned(),
-        _ if is_signed && word.undefined == 0 => Int::new(64 - available.leading_zeros(), word.bits.into()).signed().to_string(),
+        _ if is_signed && word.undefined == 0 => {
+            Int::new(64 - available.leading_zeros(), word.bits.into()).signed().to_string()
+        }
         _ => word.to_string(),
     };
     let words: Vec<String> = reading.words.iter().map(word).collect();
