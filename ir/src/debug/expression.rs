@@ -18,6 +18,11 @@ impl Fragment {
     pub fn overlap(first: Option<Self>, second: Option<Self>) -> bool {
         first.zip(second).is_none_or(|(first, second)| first.offset < second.end() && second.offset < first.end())
     }
+
+    /// Whether every bit of `inner` is in `outer`.
+    pub(super) fn covers(outer: Option<Self>, inner: Option<Self>) -> bool {
+        outer.is_none_or(|outer| inner.is_some_and(|inner| outer.offset <= inner.offset && inner.end() <= outer.end()))
+    }
 }
 
 /// Operations and their arguments in one array. Every operation is known and has its arguments.

@@ -97,7 +97,7 @@ impl DebugView<'_> {
             .collect()
     }
 
-    fn width_of(&self, record: &Record) -> Option<u64> {
+    pub(super) fn width_of(&self, record: &Record) -> Option<u64> {
         record
             .expression
             .fragment()

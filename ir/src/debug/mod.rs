@@ -3,16 +3,22 @@
 //! Records live in the gaps of a block's body: before its first instruction, or after any but its last. There is no
 //! gap among the phis. Records are not uses; an index of its own leads from a value to the records that name it.
 
+mod allocator;
+mod back_end;
 pub mod dwarf;
 mod expression;
 mod homes;
 mod joins;
+mod lifetime;
 mod locations;
+mod overlay;
 mod recipe;
 mod record;
 mod salvage;
 mod strip;
+mod subregisters;
 mod synthesize;
+mod timeline;
 mod view;
 
 use std::iter::successors;
@@ -107,6 +113,7 @@ pub struct DebugInfo {
     mentions: PrimaryMap<Mention, (RecordId, PackedOption<Mention>)>,
     inst_mentions: SecondaryMap<Inst, PackedOption<Mention>>,
     argument_mentions: FxHashMap<u32, PackedOption<Mention>>,
+    overlay: overlay::Overlay,
 }
 
 impl std::ops::Index<RecordId> for DebugInfo {

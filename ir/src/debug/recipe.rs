@@ -42,6 +42,11 @@ impl Recipe {
         self.operands.len()
     }
 
+    /// The values that must be at hand, in the order of their first mention.
+    pub fn operands(&self) -> &[Value] {
+        &self.operands
+    }
+
     /// Appends one operation with its arguments.
     pub fn emit(&mut self, operation: &[u64]) -> &mut Self {
         match (operation, &self.words[..]) {

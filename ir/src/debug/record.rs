@@ -31,6 +31,8 @@ pub enum Loss {
     Bypassed,
     /// Its memory is out of date while the value is kept in a register.
     StaleMemory,
+    /// It is known, but LLVM's back end might show something else for it.
+    BackEndFault,
 }
 
 /// What `#dbg_assign` adds to `#dbg_value`.

@@ -65,6 +65,7 @@ impl<'a> Editor<'a> {
     /// The debug info is right again only after [`Self::finish`].
     pub fn new(context: &'a Context, function: &'a mut Function) -> Self {
         let Function { id, code, debug } = function;
+        debug.toggle_overlay();
         let (unsettled, edits) = (Unsettled::default(), Edits::default());
         let mut editor =
             Self { context, header: context.header(*id), code, debug, unsettled, last_atom_group: None, edits };
@@ -84,6 +85,12 @@ impl<'a> Editor<'a> {
                 Some(dominators) => view.settle(dominators),
                 None => view.settle(&DomTree::new(view.code)),
             }
+        }
+        if self.debug.has_records() && (edits.code || edits.debug_info) {
+            self.debug.discard_overlay();
+            self.view().suit_back_end();
+        } else {
+            self.debug.toggle_overlay();
         }
         edits
     }

@@ -4,31 +4,81 @@
 //! goes through the iteration count. That is never found by division, which is wrong once a variable has wrapped, but
 //! by multiplying with the inverse of the stride's odd part, which loses only the top bits that its even part shifts out.
 
-use mini_ir::Value;
-use mini_ir::debug::dwarf::{MINUS, MUL, PLUS, SHR};
-use mini_ir::debug::{DebugView, Recipe};
+use std::cmp::Reverse;
+
+use mini_ir::debug::dwarf::{MINUS, MUL, PLUS, SHR, SWAP};
+use mini_ir::debug::{DebugView, Recipe, RecordId};
+use mini_ir::{Inst, Value};
 use mini_pm::analysis::{Atom, Extension, Polynomial, Recurrence};
 
-use super::choose::express;
+use super::choose::{Variable, express};
 use super::rewrite::Induction;
 use super::uses::LinearCode;
 
 /// No debugger watches a loop go round 2^48 times, so this many bits of an iteration count are all of it.
 const ITERATION_BITS: u32 = 48;
 
+/// Keeps the work linear where many loops share an invariant.
+const USES_EXAMINED: usize = 16;
+
 pub(super) fn rebuild_records(view: &mut DebugView, linear: &LinearCode, inductions: &[Induction]) {
+    // The back end loses a variable with its register, so the induction that the header needs longest comes first.
+    let mut inductions: Vec<&Induction> = inductions.iter().collect();
+    if linear.phis.iter().any(|&(phi, ..)| !view.info().records_naming(phi.into()).is_empty()) {
+        let header: Vec<Inst> = view.code.body(linear.within.header()).collect();
+        let last_use = |phi: Inst| header.iter().rposition(|&inst| view.code.operands(inst).contains(&phi.into()));
+        inductions.sort_by_cached_key(|induction| Reverse(last_use(induction.phi)));
+    }
     for (phi, recurrence, _) in &linear.phis {
         let records = view.info().records_naming((*phi).into());
         let Some(start) = view.code.incoming_from(*phi, linear.preheader).filter(|_| !records.is_empty()) else {
             continue;
         };
         let old = Old { view, recurrence, start };
-        let direct = inductions.iter().filter_map(|induction| old.directly(induction));
-        let recipe = direct
-            .chain(inductions.iter().filter_map(|induction| old.by_iteration(induction)))
-            .min_by_key(Recipe::operand_count);
-        records.into_iter().for_each(|id| view.substitute(id, (*phi).into(), recipe.as_ref()));
+        let recipe = inductions
+            .iter()
+            .flat_map(|induction| [old.directly(induction), old.by_iteration(induction)])
+            .flatten()
+            .min_by_key(|recipe| {
+                let invariants = &recipe.operands()[1..];
+                invariants.iter().filter(|&&value| !is_at_hand(view, linear, value)).count()
+            });
+        for id in records {
+            view.substitute(id, (*phi).into(), recipe.as_ref());
+            replace_globals(view, id, &inductions);
+        }
     }
+}
+
+/// Whether the back end is likely to have an invariant during the loop: some block other than its own needs it.
+fn is_at_hand(view: &DebugView, linear: &LinearCode, value: Value) -> bool {
+    let code = view.code;
+    let home = code.defining_block(value).unwrap_or(code.entry());
+    let is_old = |user: Inst| linear.phis.iter().any(|&(phi, ..)| phi == user);
+    code.uses(value).take(USES_EXAMINED).any(|slot| code.use_block(slot) != home && !is_old(code.user(slot)))
+}
+
+/// The back end drops a record that names a global's address, but a pointer that walks the global leads back to it.
+fn replace_globals(view: &mut DebugView, id: RecordId, inductions: &[&Induction]) {
+    for global in view.info()[id].operands.clone().into_iter().filter(|value| value.as_const().is_some()) {
+        let pairs = inductions.iter().flat_map(|pointer| inductions.iter().map(move |counter| (pointer, counter)));
+        if let Some(recipe) = { pairs }.find_map(|(pointer, counter)| base_of(view, global, pointer, counter)) {
+            view.substitute(id, global, Some(&recipe));
+        }
+    }
+}
+
+/// `base`, as `pointer` less the distance that it has come from there.
+fn base_of(view: &DebugView, base: Value, pointer: &Induction, counter: &Induction) -> Option<Recipe> {
+    let Variable { ty, recurrence } = pointer.variable;
+    (ty.is_pointer() && counter.variable.ty.is_int()).then_some(())?;
+    let atom = Atom::Value(base, Extension::None);
+    let start = recurrence.start.minus(&Polynomial::of_atom(recurrence.start.width(), atom));
+    start.atoms().all(|other| other != atom).then_some(())?;
+    let distance = Recurrence { start, stride: recurrence.stride.clone() };
+    let mut recipe = Old { view, recurrence: &distance, start: pointer.start }.directly(counter)?;
+    recipe.value(pointer.phi.into()).emit(&[SWAP]).emit(&[MINUS]);
+    Some(recipe)
 }
 
 struct Old<'a, 'v> {

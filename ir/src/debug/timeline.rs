@@ -1,0 +1,138 @@
+//! A function's instructions and assignments in the order of its text, less the records that say nothing.
+
+use fxhash::FxHashMap;
+
+use super::{DebugView, Fragment, Gap, Record, RecordId, RecordKind};
+use crate::code::Code;
+use crate::value::{Block, Inst, Value};
+
+/// How many of a variable's earlier records each record is compared with, which keeps the work linear.
+const WINDOW: usize = 32;
+
+/// Counts instructions through the text. A block's phis share one; a gap has that of what precedes it.
+pub(super) type Time = u32;
+
+/// A record that assigns a variable. Its rivals are the other records about any of the same bits.
+#[derive(Clone, Copy)]
+pub(super) struct Entry {
+    pub(super) id: RecordId,
+    pub(super) block: Block,
+    pub(super) time: Time,
+    pub(super) has_rival: bool,
+    /// Whether a rival follows in the same block.
+    pub(super) is_superseded: bool,
+    /// When all its bits were last stated, if that was in the same block.
+    pub(super) last_stated: Option<Time>,
+    fragment: Option<Fragment>,
+    /// The index of the variable's previous entry.
+    previous: Option<u32>,
+    is_removed: bool,
+}
+
+impl Entry {
+    pub(super) fn replaced_by(self, id: RecordId) -> Self {
+        Self { id, ..self }
+    }
+}
+
+pub(super) struct Timeline {
+    times: Vec<Time>,
+    entries: Vec<Entry>,
+}
+
+impl Timeline {
+    /// Deletes each record that is overwritten within its gap, or repeats the one before it in its block.
+    pub(super) fn tidying(view: &mut DebugView) -> Self {
+        let code = view.code;
+        let mut timeline = Self { times: vec![0; code.inst_bound()], entries: Vec::new() };
+        let (mut latest, mut time, mut ids) = (FxHashMap::default(), 0, Vec::new());
+        for block in code.blocks() {
+            code.phis(block).for_each(|phi| timeline.times[phi.as_u32() as usize] = time);
+            let mut gap = Gap::Start(block);
+            for inst in code.body(block) {
+                ids.extend(view.info.records_in(gap).filter(|&id| view.info[id].is_assignment()));
+                for id in ids.drain(..) {
+                    let variable = view.info[id].variable(&view.context.metadata);
+                    timeline.add(view, id, block, time, latest.entry(variable).or_default());
+                }
+                (gap, time) = (Gap::After(inst), time + 1);
+                timeline.times[inst.as_u32() as usize] = time;
+            }
+            time += 1;
+        }
+        timeline
+    }
+
+    fn add(&mut self, view: &mut DebugView, id: RecordId, block: Block, time: Time, latest: &mut Option<u32>) {
+        let fragment = view.info[id].expression.fragment();
+        let (mut has_rival, mut last_stated, mut cursor) = (false, None, *latest);
+        for distance in 1..=WINDOW {
+            let Some(index) = cursor else { break };
+            let earlier = &mut self.entries[index as usize];
+            cursor = earlier.previous;
+            // What leaves the window is taken for a rival.
+            if earlier.is_removed || (distance < WINDOW && !Fragment::overlap(earlier.fragment, fragment)) {
+                has_rival |= distance == WINDOW;
+                continue;
+            }
+            let (old, new) = (&view.info[earlier.id], &view.info[id]);
+            if earlier.time == time && Fragment::covers(fragment, earlier.fragment) && is_plain(old) {
+                earlier.is_removed = true;
+                view.info.remove(earlier.id);
+                continue;
+            }
+            let is_near = earlier.block == block;
+            if is_near && !has_rival && repeats(old, new) {
+                return view.info.remove(id);
+            }
+            (has_rival, earlier.has_rival) = (true, true);
+            earlier.is_superseded |= is_near;
+            if Fragment::covers(earlier.fragment, fragment) {
+                last_stated = is_near.then_some(earlier.time);
+                break;
+            }
+        }
+        let previous = latest.replace(self.entries.len() as u32);
+        let (is_superseded, is_removed) = (false, false);
+        self.entries.push(Entry {
+            id,
+            block,
+            time,
+            has_rival,
+            is_superseded,
+            last_stated,
+            fragment,
+            previous,
+            is_removed,
+        });
+    }
+
+    pub(super) fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.entries.iter().filter(|entry| !entry.is_removed)
+    }
+
+    pub(super) fn time_of(&self, inst: Inst) -> Time {
+        self.times[inst.as_u32() as usize]
+    }
+
+    /// Where and when an instruction or an argument gets its value.
+    pub(super) fn definition(&self, code: &Code, value: Value) -> Option<(Block, Time)> {
+        match value.as_inst() {
+            Some(inst) => (!code.is_erased(inst)).then(|| (code.block_of(inst), self.time_of(inst))),
+            None => value.as_const().is_none().then(|| (code.entry(), 0)),
+        }
+    }
+}
+
+/// Other records also tie their variable to its memory.
+fn is_plain(record: &Record) -> bool {
+    record.kind == RecordKind::Value && !record.was_declare
+}
+
+fn repeats(old: &Record, new: &Record) -> bool {
+    let is_same = old.operands == new.operands && old.is_list == new.is_list && old.expression == new.expression;
+    let both_end = || old.is_unavailable() && new.is_unavailable();
+    old.kind == RecordKind::Value
+        && is_plain(new)
+        && (is_same || (both_end() && old.expression.fragment() == new.expression.fragment()))
+}
