@@ -11,6 +11,7 @@
 use super::dwarf::{ARG, ENTRY_VALUE, IMPLICIT_POINTER};
 use super::lifetime::{Lifetimes, is_global};
 use super::timeline::{Entry, Time, Timeline};
+use super::twins::Twins;
 use super::{DebugInfo, Expression, Gap, Loss, Record};
 use crate::code::Code;
 use crate::instruction::Op;
@@ -20,6 +21,7 @@ pub(super) struct AllocatorGuard<'a> {
     pub(super) code: &'a Code,
     pub(super) timeline: &'a Timeline,
     pub(super) lifetimes: Lifetimes<'a>,
+    pub(super) twins: Twins,
 }
 
 impl AllocatorGuard<'_> {
@@ -98,7 +100,13 @@ impl AllocatorGuard<'_> {
             return true;
         }
         // A record that follows the definition overrides the copy there.
-        let is_early = defined < entry.time && entry.last_stated.is_none_or(|stated| stated < defined);
+        let is_early = |defined| defined < entry.time && entry.last_stated.is_none_or(|stated| stated < defined);
+        // Twins are defined with the eldest, and spilled for the sake of any.
+        let eldest = self.twins.eldest(self.code, home, value).and_then(|eldest| self.unspilled(entry, eldest));
+        if let Some((_, defined)) = eldest {
+            return entry.is_superseded || is_early(defined);
+        }
+        let is_early = is_early(defined);
         if (is_early || entry.is_superseded) && self.lifetimes.is_live_out(value) {
             return true;
         }

@@ -3,13 +3,15 @@
 use super::allocator::AllocatorGuard;
 use super::lifetime::Lifetimes;
 use super::timeline::Timeline;
+use super::twins::Twins;
 use super::{DebugView, Loss, RecordId, RecordKind, subregisters};
 
 impl DebugView<'_> {
     /// Deletes the records that say nothing, and overlays those that the back end would get wrong.
     pub(crate) fn suit_back_end(&mut self) {
         let (code, timeline) = (self.code, &Timeline::tidying(self));
-        let mut allocator = AllocatorGuard { code, timeline, lifetimes: Lifetimes::new(self.context, code, timeline) };
+        let lifetimes = Lifetimes::new(self.context, code, timeline);
+        let mut allocator = AllocatorGuard { code, timeline, lifetimes, twins: Twins::default() };
         for entry in timeline.entries() {
             let record = &self.info[entry.id];
             if record.kind != RecordKind::Value || record.is_unavailable() {

@@ -19,6 +19,7 @@ mod strip;
 mod subregisters;
 mod synthesize;
 mod timeline;
+mod twins;
 mod view;
 
 use std::iter::successors;
