@@ -3,23 +3,19 @@
 //! Records live in the gaps of a block's body: before its first instruction, or after any but its last. There is no
 //! gap among the phis. Records are not uses; an index of its own leads from a value to the records that name it.
 
-mod allocator;
 mod back_end;
 pub mod dwarf;
 mod expression;
 mod homes;
 mod joins;
-mod lifetime;
 mod locations;
 mod overlay;
 mod recipe;
 mod record;
 mod salvage;
 mod strip;
-mod subregisters;
 mod synthesize;
 mod timeline;
-mod twins;
 mod view;
 
 use std::iter::successors;

@@ -13,26 +13,19 @@ const WINDOW: usize = 32;
 pub(super) type Time = u32;
 
 /// A record that assigns a variable. Its rivals are the other records about any of the same bits.
-#[derive(Clone, Copy)]
 pub(super) struct Entry {
     pub(super) id: RecordId,
     pub(super) block: Block,
     pub(super) time: Time,
+    /// The instruction that follows it.
+    pub(super) before: Inst,
     pub(super) has_rival: bool,
     /// Whether a rival follows in the same block.
     pub(super) is_superseded: bool,
-    /// When all its bits were last stated, if that was in the same block.
-    pub(super) last_stated: Option<Time>,
     fragment: Option<Fragment>,
     /// The index of the variable's previous entry.
     previous: Option<u32>,
     is_removed: bool,
-}
-
-impl Entry {
-    pub(super) fn replaced_by(self, id: RecordId) -> Self {
-        Self { id, ..self }
-    }
 }
 
 pub(super) struct Timeline {
@@ -53,7 +46,7 @@ impl Timeline {
                 ids.extend(view.info.records_in(gap).filter(|&id| view.info[id].is_assignment()));
                 for id in ids.drain(..) {
                     let variable = view.info[id].variable(&view.context.metadata);
-                    timeline.add(view, id, block, time, latest.entry(variable).or_default());
+                    timeline.add(view, id, inst, time, latest.entry(variable).or_default());
                 }
                 (gap, time) = (Gap::After(inst), time + 1);
                 timeline.times[inst.as_u32() as usize] = time;
@@ -63,9 +56,9 @@ impl Timeline {
         timeline
     }
 
-    fn add(&mut self, view: &mut DebugView, id: RecordId, block: Block, time: Time, latest: &mut Option<u32>) {
-        let fragment = view.info[id].expression.fragment();
-        let (mut has_rival, mut last_stated, mut cursor) = (false, None, *latest);
+    fn add(&mut self, view: &mut DebugView, id: RecordId, before: Inst, time: Time, latest: &mut Option<u32>) {
+        let (block, fragment) = (view.code.block_of(before), view.info[id].expression.fragment());
+        let (mut has_rival, mut cursor) = (false, *latest);
         for distance in 1..=WINDOW {
             let Some(index) = cursor else { break };
             let earlier = &mut self.entries[index as usize];
@@ -88,27 +81,24 @@ impl Timeline {
             (has_rival, earlier.has_rival) = (true, true);
             earlier.is_superseded |= is_near;
             if Fragment::covers(earlier.fragment, fragment) {
-                last_stated = is_near.then_some(earlier.time);
                 break;
             }
         }
         let previous = latest.replace(self.entries.len() as u32);
         let (is_superseded, is_removed) = (false, false);
-        self.entries.push(Entry {
-            id,
-            block,
-            time,
-            has_rival,
-            is_superseded,
-            last_stated,
-            fragment,
-            previous,
-            is_removed,
-        });
+        self.entries.push(Entry { id, block, time, has_rival, is_superseded, before, fragment, previous, is_removed });
     }
 
     pub(super) fn entries(&self) -> impl Iterator<Item = &Entry> {
         self.entries.iter().filter(|entry| !entry.is_removed)
+    }
+
+    /// Whether an earlier record, at `time`, assigns all the bits that `entry` does.
+    pub(super) fn is_stated_at(&self, entry: &Entry, time: Time) -> bool {
+        let history = std::iter::successors(Some(entry), |later| Some(&self.entries[later.previous? as usize]));
+        history.skip(1).take(WINDOW).take_while(|earlier| earlier.time >= time).any(|earlier| {
+            earlier.time == time && !earlier.is_removed && Fragment::covers(earlier.fragment, entry.fragment)
+        })
     }
 
     pub(super) fn time_of(&self, inst: Inst) -> Time {

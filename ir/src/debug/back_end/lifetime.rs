@@ -3,8 +3,8 @@
 use fxhash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::timeline::{Time, Timeline};
 use crate::code::Code;
+use crate::debug::timeline::{Time, Timeline};
 use crate::instruction::Op;
 use crate::module::Context;
 use crate::value::{Block, Inst, Value};
@@ -22,7 +22,8 @@ pub(super) struct Lifetime {
     pub(super) first_overwriter: Option<(Time, Inst)>,
     /// The last user that is sure to read the register, whatever instruction selection does.
     pub(super) last_reader: Option<(Time, Inst)>,
-    /// The last user of any kind.
+    /// The first and the last user of any kind.
+    pub(super) start: Option<Time>,
     pub(super) end: Time,
 }
 
@@ -124,6 +125,7 @@ impl<'a> Lifetimes<'a> {
             if !spares_operands {
                 lifetime.first_overwriter.get_or_insert((time, user));
             }
+            lifetime.start.get_or_insert(time);
             lifetime.end = time;
         }
         lifetime

@@ -1,15 +1,15 @@
-//! Keeps records out of the shapes that LLVM's DWARF writer turns into lies.
+//! The records that LLVM's DWARF writer gets wrong.
 //!
 //! It masks an operand that is in part of a register, and then applies that mask to every later operand of the
 //! expression as well. So wide operands must be pushed before narrow ones.
 
 use smallvec::SmallVec;
 
-use super::dwarf::*;
-use super::expression::operations;
 use super::lifetime::is_global;
-use super::{Expression, Loss, Recipe, Record};
 use crate::code::Code;
+use crate::debug::dwarf::*;
+use crate::debug::expression::operations;
+use crate::debug::{Expression, Loss, Recipe, Record};
 use crate::instruction::{CastOp, Op};
 use crate::layout::DataLayout;
 use crate::value::{Inst, Value};

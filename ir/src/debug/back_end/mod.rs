@@ -1,0 +1,127 @@
+//! The last step of every edit: records that are right in the IR must also come out of LLVM's back end right.
+//!
+//! [`allocator`], [`scheduler`] and [`subregisters`] each recognise the records that one part of it gets wrong.
+
+mod allocator;
+mod lifetime;
+mod scheduler;
+mod subregisters;
+mod twins;
+
+use self::lifetime::{Lifetimes, is_global};
+use self::twins::Twins;
+use super::dwarf::{ARG, ENTRY_VALUE, IMPLICIT_POINTER};
+use super::timeline::{Entry, Timeline};
+use super::{DebugInfo, DebugView, Expression, Gap, Loss, Record, RecordId, RecordKind};
+use crate::code::Code;
+use crate::value::Inst;
+
+/// How to keep one record right.
+#[derive(Clone, Copy, PartialEq)]
+enum Remedy {
+    Keep,
+    WriteAsList,
+    HoistAbove(Inst),
+    End,
+}
+
+struct Guard<'a> {
+    code: &'a Code,
+    timeline: &'a Timeline,
+    lifetimes: Lifetimes<'a>,
+    twins: Twins,
+}
+
+impl DebugView<'_> {
+    /// Deletes the records that say nothing, and overlays those that the back end would get wrong.
+    pub(crate) fn suit_back_end(&mut self) {
+        let (code, timeline) = (self.code, &Timeline::tidying(self));
+        let lifetimes = Lifetimes::new(self.context, code, timeline);
+        let mut guard = Guard { code, timeline, lifetimes, twins: Twins::default() };
+        for entry in timeline.entries() {
+            let record = &self.info[entry.id];
+            if record.kind != RecordKind::Value || record.is_unavailable() {
+                continue;
+            }
+            let id = match subregisters::with_global_first(code, &self.context.layout, record) {
+                Some(record) => self.info.overlay_replace(entry.id, record),
+                None => entry.id,
+            };
+            if self.escapes_masks(id) {
+                guard.protect(self.info, entry, id);
+            } else {
+                self.info.overlay_replace(id, self.info[id].ended(Loss::BackEndFault));
+            }
+        }
+    }
+
+    /// Reorders the record's expression if need be. Returns whether no stray mask can change the variable then.
+    fn escapes_masks(&mut self, id: RecordId) -> bool {
+        if !subregisters::is_masked(self.code, &self.info[id]) {
+            return true;
+        }
+        if let Some(expression) = subregisters::wide_first(self.code, &self.info[id]) {
+            self.info.update(id, |record| record.expression = expression);
+        }
+        let record = &self.info[id];
+        let needed = self.width_of(record).unwrap_or(u64::MAX).min(u64::BITS.into());
+        !subregisters::is_masked(self.code, record)
+            || subregisters::right_bits(self.code, record).is_some_and(|bits| bits >= needed)
+    }
+}
+
+impl Guard<'_> {
+    /// `id` is the entry's record, or what stands in for it.
+    fn protect(&mut self, info: &mut DebugInfo, entry: &Entry, id: RecordId) {
+        let record = &info[id];
+        let remedy =
+            if self.may_be_scheduled_early(entry, record) { Remedy::End } else { self.allocator_remedy(entry, record) };
+        // The allocator moves other records to their operand's stack slot, but a list is lost with its registers.
+        let is_cut_short = remedy != Remedy::Keep
+            || (record.is_list && record.operands.iter().any(|&value| self.unspilled(entry, value).is_some()));
+        if !is_cut_short {
+            return;
+        }
+        let record = record.clone();
+        if !entry.is_superseded && self.outlives_block(entry, &record) {
+            self.restate_in_successors(info, entry, &record);
+        }
+        match remedy {
+            Remedy::Keep => {}
+            Remedy::WriteAsList => _ = info.overlay_replace(id, as_list(record)),
+            Remedy::End => _ = info.overlay_replace(id, record.ended(Loss::BackEndFault)),
+            Remedy::HoistAbove(inst) => {
+                info.overlay_remove(id);
+                info.overlay_push(Gap::before(self.code, inst), entry.block, record);
+            }
+        }
+    }
+
+    /// Whether later blocks can find all the record's operands.
+    fn outlives_block(&mut self, entry: &Entry, record: &Record) -> bool {
+        record.operands.iter().all(|&value| match self.unspilled(entry, value) {
+            Some((home, _)) => home == entry.block && self.lifetimes.is_live_out(value),
+            None => !is_global(value),
+        })
+    }
+
+    /// A join may be reached with another value, and an earlier block is allocated too soon, so those are left alone.
+    fn restate_in_successors(&self, info: &mut DebugInfo, entry: &Entry, record: &Record) {
+        let code = self.code;
+        for next in code.successors(entry.block).filter(|&next| code.predecessors(next).nth(1).is_none()) {
+            let is_later = self.timeline.time_of(code.terminator(next)) > entry.time;
+            if let Some(gap) = Gap::first(code, next).filter(|_| is_later && next != entry.block) {
+                info.overlay_push_front(gap, next, record.clone());
+            }
+        }
+    }
+}
+
+fn as_list(record: Record) -> Record {
+    let expression = &record.expression;
+    if [ARG, ENTRY_VALUE, IMPLICIT_POINTER].into_iter().any(|operation| expression.contains(operation)) {
+        return record.ended(Loss::BackEndFault);
+    }
+    let expression = Expression::of(&[&[ARG, 0], expression.body()].concat(), expression.fragment());
+    Record { is_list: true, expression, ..record }
+}

@@ -1,0 +1,41 @@
+//! The records that instruction selection may emit before a call that they follow.
+//!
+//! The variable would show its next value for as long as the call runs. Without a rival it has no value to hide.
+
+use super::Guard;
+use crate::debug::Record;
+use crate::debug::timeline::Entry;
+use crate::instruction::{CastOp, Op};
+use crate::value::Value;
+
+impl Guard<'_> {
+    pub(super) fn may_be_scheduled_early(&mut self, entry: &Entry, record: &Record) -> bool {
+        entry.has_rival
+            && (record.operands.iter().any(|&value| self.clings_to(entry, value)) || self.precedes_shared_cast(entry))
+    }
+
+    /// A value that takes several machine instructions has all its records emitted with the last of them.
+    fn clings_to(&mut self, entry: &Entry, value: Value) -> bool {
+        if self.unspilled(entry, value).is_none_or(|(home, _)| home != entry.block) {
+            return false;
+        }
+        let eldest = self.twins.eldest(self.code, entry.block, value).unwrap_or(value);
+        let Some((_, defined)) = self.unspilled(entry, eldest) else { return false };
+        eldest.as_inst().is_some_and(|inst| self.code.op(inst) != Op::Phi)
+            && self.lifetimes.has_call(entry.block, defined, entry.time)
+    }
+
+    /// A record is emitted before the instruction that follows it, wherever that goes. Narrowing earlier arithmetic
+    /// may call for the same cast, which then moves up.
+    fn precedes_shared_cast(&mut self, entry: &Entry) -> bool {
+        let cast = Value::from(entry.before);
+        let (Op::Cast(CastOp::Trunc | CastOp::ZExt | CastOp::SExt), &[source]) =
+            (self.code.op(entry.before), self.code.operands(entry.before))
+        else {
+            return false;
+        };
+        let start = self.lifetimes.within(source, entry.block).start;
+        start.is_some_and(|start| self.lifetimes.has_call(entry.block, start, entry.time))
+            && self.twins.eldest(self.code, entry.block, cast).is_none_or(|eldest| eldest == cast)
+    }
+}
