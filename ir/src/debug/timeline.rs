@@ -1,9 +1,11 @@
 //! A function's instructions and assignments in the order of its text, less the records that say nothing.
 
+use cranelift_entity::SecondaryMap;
+use cranelift_entity::packed_option::PackedOption;
 use fxhash::FxHashMap;
 
 use super::{DebugView, Fragment, Gap, Record, RecordId, RecordKind};
-use crate::code::Code;
+use crate::code::{Code, sole};
 use crate::value::{Block, Inst, Value};
 
 /// How many of a variable's earlier records each record is compared with, which keeps the work linear.
@@ -16,20 +18,23 @@ pub(super) type Time = u32;
 pub(super) struct Entry {
     pub(super) id: RecordId,
     pub(super) block: Block,
+    /// The first of the blocks that run straight on into this one.
+    pub(super) stretch: Block,
     pub(super) time: Time,
     /// The instruction that follows it.
     pub(super) before: Inst,
     pub(super) has_rival: bool,
     /// Whether a rival follows in the same block.
     pub(super) is_superseded: bool,
-    fragment: Option<Fragment>,
+    pub(super) fragment: Option<Fragment>,
     /// The index of the variable's previous entry.
     previous: Option<u32>,
-    is_removed: bool,
+    pub(super) is_removed: bool,
 }
 
 pub(super) struct Timeline {
     times: Vec<Time>,
+    stretches: SecondaryMap<Block, PackedOption<Block>>,
     entries: Vec<Entry>,
 }
 
@@ -37,10 +42,14 @@ impl Timeline {
     /// Deletes each record that is overwritten within its gap, or repeats the one before it in its block.
     pub(super) fn tidying(view: &mut DebugView) -> Self {
         let code = view.code;
-        let mut timeline = Self { times: vec![0; code.inst_bound()], entries: Vec::new() };
+        let mut timeline =
+            Self { times: vec![0; code.inst_bound()], stretches: SecondaryMap::new(), entries: Vec::new() };
         let (mut latest, mut time, mut ids) = (FxHashMap::default(), 0, Vec::new());
         for block in code.blocks() {
             code.phis(block).for_each(|phi| timeline.times[phi.as_u32() as usize] = time);
+            let only_way_in = sole(code.predecessors(block)).filter(|&from| code.successors(from).nth(1).is_none());
+            timeline.stretches[block] =
+                only_way_in.and_then(|from| timeline.stretches[from].expand()).unwrap_or(block).into();
             let mut gap = Gap::Start(block);
             for inst in code.body(block) {
                 ids.extend(view.info.records_in(gap).filter(|&id| view.info[id].is_assignment()));
@@ -85,20 +94,39 @@ impl Timeline {
             }
         }
         let previous = latest.replace(self.entries.len() as u32);
-        let (is_superseded, is_removed) = (false, false);
-        self.entries.push(Entry { id, block, time, has_rival, is_superseded, before, fragment, previous, is_removed });
+        let (is_superseded, is_removed, stretch) = (false, false, self.stretches[block].unwrap());
+        self.entries.push(Entry {
+            id,
+            stretch,
+            block,
+            time,
+            has_rival,
+            is_superseded,
+            before,
+            fragment,
+            previous,
+            is_removed,
+        });
     }
 
-    pub(super) fn entries(&self) -> impl Iterator<Item = &Entry> {
-        self.entries.iter().filter(|entry| !entry.is_removed)
+    /// Removed ones included.
+    pub(super) fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    /// The variable's latest entries before `entry`, going back, each with its index.
+    pub(super) fn history(&self, entry: &Entry) -> impl Iterator<Item = (usize, &Entry)> {
+        let indices = std::iter::successors(entry.previous, |&index| self.entries[index as usize].previous);
+        indices
+            .take(WINDOW)
+            .map(|index| (index as usize, &self.entries[index as usize]))
+            .filter(|(_, it)| !it.is_removed)
     }
 
     /// Whether an earlier record, at `time`, assigns all the bits that `entry` does.
     pub(super) fn is_stated_at(&self, entry: &Entry, time: Time) -> bool {
-        let history = std::iter::successors(Some(entry), |later| Some(&self.entries[later.previous? as usize]));
-        history.skip(1).take(WINDOW).take_while(|earlier| earlier.time >= time).any(|earlier| {
-            earlier.time == time && !earlier.is_removed && Fragment::covers(earlier.fragment, entry.fragment)
-        })
+        let mut since = self.history(entry).map(|(_, earlier)| earlier).take_while(|earlier| earlier.time >= time);
+        since.any(|earlier| earlier.time == time && Fragment::covers(earlier.fragment, entry.fragment))
     }
 
     pub(super) fn time_of(&self, inst: Inst) -> Time {

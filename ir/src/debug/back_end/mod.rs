@@ -1,8 +1,9 @@
 //! The last step of every edit: records that are right in the IR must also come out of LLVM's back end right.
 //!
-//! [`allocator`], [`scheduler`] and [`subregisters`] each recognise the records that one part of it gets wrong.
+//! [`allocator`], [`scheduler`], [`subregisters`] and [`endings`] each recognise what one part of it gets wrong.
 
 mod allocator;
+mod endings;
 mod lifetime;
 mod scheduler;
 mod subregisters;
@@ -19,10 +20,21 @@ use crate::value::Inst;
 /// How to keep one record right.
 #[derive(Clone, Copy, PartialEq)]
 enum Remedy {
+    /// It is gone, unavailable already, or no `#dbg_value`.
+    Exempt,
     Keep,
     WriteAsList,
     HoistAbove(Inst),
+    /// Unavailable for the rest of its block.
     End,
+    /// Unavailable in later blocks too.
+    Abandon,
+}
+
+struct Plan {
+    /// The entry's record, or what stands in for it.
+    id: RecordId,
+    remedy: Remedy,
 }
 
 struct Guard<'a> {
@@ -38,21 +50,28 @@ impl DebugView<'_> {
         let (code, timeline) = (self.code, &Timeline::tidying(self));
         let lifetimes = Lifetimes::new(self.context, code, timeline);
         let mut guard = Guard { code, timeline, lifetimes, twins: Twins::default() };
-        for entry in timeline.entries() {
-            let record = &self.info[entry.id];
-            if record.kind != RecordKind::Value || record.is_unavailable() {
-                continue;
-            }
-            let id = match subregisters::with_global_first(code, &self.context.layout, record) {
-                Some(record) => self.info.overlay_replace(entry.id, record),
-                None => entry.id,
-            };
-            if self.escapes_masks(id) {
-                guard.protect(self.info, entry, id);
-            } else {
-                self.info.overlay_replace(id, self.info[id].ended(Loss::BackEndFault));
-            }
+        let mut plans: Vec<Plan> = timeline.entries().iter().map(|entry| self.plan(&mut guard, entry)).collect();
+        endings::abandon_enclosed_records(self.info, timeline, &mut plans);
+        timeline.entries().iter().zip(plans).for_each(|(entry, plan)| guard.carry_out(self.info, entry, plan));
+    }
+
+    fn plan(&mut self, guard: &mut Guard, entry: &Entry) -> Plan {
+        let record = &self.info[entry.id];
+        if entry.is_removed || record.kind != RecordKind::Value || record.is_unavailable() {
+            return Plan { id: entry.id, remedy: Remedy::Exempt };
         }
+        let id = match subregisters::with_global_first(self.code, &self.context.layout, record) {
+            Some(record) => self.info.overlay_replace(entry.id, record),
+            None => entry.id,
+        };
+        let remedy = if !self.escapes_masks(id) {
+            Remedy::Abandon
+        } else if guard.may_be_scheduled_early(entry, &self.info[id]) {
+            Remedy::End
+        } else {
+            guard.allocator_remedy(entry, &self.info[id])
+        };
+        Plan { id, remedy }
     }
 
     /// Reorders the record's expression if need be. Returns whether no stray mask can change the variable then.
@@ -71,25 +90,27 @@ impl DebugView<'_> {
 }
 
 impl Guard<'_> {
-    /// `id` is the entry's record, or what stands in for it.
-    fn protect(&mut self, info: &mut DebugInfo, entry: &Entry, id: RecordId) {
+    fn carry_out(&mut self, info: &mut DebugInfo, entry: &Entry, Plan { id, remedy }: Plan) {
         let record = &info[id];
-        let remedy =
-            if self.may_be_scheduled_early(entry, record) { Remedy::End } else { self.allocator_remedy(entry, record) };
         // The allocator moves other records to their operand's stack slot, but a list is lost with its registers.
-        let is_cut_short = remedy != Remedy::Keep
-            || (record.is_list && record.operands.iter().any(|&value| self.unspilled(entry, value).is_some()));
+        let is_cut_short = match remedy {
+            Remedy::Exempt => false,
+            Remedy::Keep => {
+                record.is_list && record.operands.iter().any(|&value| self.unspilled(entry, value).is_some())
+            }
+            _ => true,
+        };
         if !is_cut_short {
             return;
         }
         let record = record.clone();
-        if !entry.is_superseded && self.outlives_block(entry, &record) {
+        if remedy != Remedy::Abandon && !entry.is_superseded && self.outlives_block(entry, &record) {
             self.restate_in_successors(info, entry, &record);
         }
         match remedy {
-            Remedy::Keep => {}
+            Remedy::Exempt | Remedy::Keep => {}
             Remedy::WriteAsList => _ = info.overlay_replace(id, as_list(record)),
-            Remedy::End => _ = info.overlay_replace(id, record.ended(Loss::BackEndFault)),
+            Remedy::End | Remedy::Abandon => _ = info.overlay_replace(id, record.ended(Loss::BackEndFault)),
             Remedy::HoistAbove(inst) => {
                 info.overlay_remove(id);
                 info.overlay_push(Gap::before(self.code, inst), entry.block, record);
