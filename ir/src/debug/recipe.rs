@@ -37,11 +37,6 @@ impl Recipe {
         self.stack_width
     }
 
-    /// How many values must be at hand. The fewer, the likelier that the back end keeps them all.
-    pub fn operand_count(&self) -> usize {
-        self.operands.len()
-    }
-
     /// The values that must be at hand, in the order of their first mention.
     pub fn operands(&self) -> &[Value] {
         &self.operands

@@ -98,8 +98,6 @@ impl DebugView<'_> {
                 match stand_in(inst, home) {
                     _ if home == block => {}
                     Some(value) => self.rename(id, inst.into(), value),
-                    // Its entries are by now only those of one path.
-                    None if self.code.op(inst) == Op::Phi => self.substitute(id, inst.into(), None),
                     None => self.substitute(
                         id,
                         inst.into(),

@@ -22,6 +22,7 @@ pub(super) fn loss(loss: Loss) -> String {
         Loss::Undominated => "its value is no longer computed on every path".into(),
         Loss::PathsDisagree => "the paths into a join give it different values, and no phi merges them".into(),
         Loss::Bypassed => "it was assigned in code that is now skipped".into(),
+        Loss::BackEndFault => "it is known, but LLVM's back end might show something else for it".into(),
         Loss::StaleMemory => "its memory is out of date while the value is kept in a register".into(),
     }
 }
