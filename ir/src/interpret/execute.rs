@@ -231,7 +231,10 @@ impl<'p> Machine<'p> {
                     self.pop_frame();
                     return Ok(result);
                 }
-                Step::Return { from, words, .. } => Ok(self.return_to_caller(from, words as usize)),
+                Step::Return { from, words, .. } => {
+                    self.return_to_caller(from, words as usize);
+                    continue;
+                }
                 Step::Rare(index) => self.rare(&routine.rare[index as usize]).map(|()| self.advance()),
                 _ => self.carefully(*step).map(|()| self.advance()),
             };
@@ -273,10 +276,12 @@ impl<'p> Machine<'p> {
                 return self.needed(self.get(condition), "a branch's condition").map(drop);
             }
             Step::Select { to, condition, spare, .. } => {
-                return Ok(self.set(to, &[spread(&[self.get(condition)], 64 - u32::from(spare))]));
+                self.set(to, &[spread(&[self.get(condition)], 64 - u32::from(spare))]);
+                return Ok(());
             }
             Step::Index { to, base, index, .. } => {
-                return Ok(self.set(to, &[spread(&[self.get(base), self.get(index)], 64)]));
+                self.set(to, &[spread(&[self.get(base), self.get(index)], 64)]);
+                return Ok(());
             }
             Step::Add(step) => (Op::Binary(BinaryOp::Add), step),
             Step::Sub(step) => (Op::Binary(BinaryOp::Sub), step),
@@ -301,7 +306,8 @@ impl<'p> Machine<'p> {
             if let Op::ICmp(_) = op { Type::I1 } else { ty },
             &operands,
         )?;
-        Ok(self.set(step.to, &result))
+        self.set(step.to, &result);
+        Ok(())
     }
 
     fn load(&mut self, to: Register, address: Address, leaves: &[Leaf]) -> Outcome {

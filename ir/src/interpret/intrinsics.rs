@@ -154,6 +154,7 @@ pub(super) fn integer(name: &str) -> Option<(IntegerFunction, usize)> {
         "usub.with.overflow" => binary(|x| overflows(x, Sub, Flags::NUW)),
         "smul.with.overflow" => binary(|x| overflows(x, Mul, Flags::NSW)),
         "umul.with.overflow" => binary(|x| overflows(x, Mul, Flags::NUW)),
+        "ptrmask" => binary(|x| like(x[0], x[0].signed() & x[1].signed())),
         "is.fpclass" => binary(float_class),
         // SSE2's shifts take any amount, and its packs saturate.
         "x86.sse2.pslli" => binary(|x| like(x[0], x[0].signed() << x[1].unsigned().min(64))),

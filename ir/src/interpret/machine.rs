@@ -139,12 +139,8 @@ impl<'p> Machine<'p> {
     pub(super) fn reach(&mut self, address: u64, size: u64, access: Access) -> Outcome<&mut Allocation> {
         let limit =
             |found: &Allocation| u64::from(if access == Access::Write { found.writable } else { found.readable });
-        if !self
-            .memory
-            .find(address)
-            .is_some_and(|found| size <= limit(found).saturating_sub(offset_of(address) as u64))
-            || size == 0
-        {
+        let room = self.memory.find(address).map_or(0, |found| limit(found).saturating_sub(offset_of(address) as u64));
+        if size > room || size == 0 {
             self.prepare(address, size, access)?;
         }
         Ok(self.memory.find_mut(address).expect("it was just found"))

@@ -44,7 +44,7 @@ impl Checks {
 
 impl Default for Checks {
     fn default() -> Self {
-        Self { behaviour: false, variables: false, ..Self::ALL }
+        Self { ir: true, analyses: true, debug_invariance: true, behaviour: false, variables: false }
     }
 }
 

@@ -247,7 +247,8 @@ impl Compiler<'_> {
                 Step::Return { from, words: self.word_count(ty), cost }
             }
             (Op::Unreachable, _) => {
-                return Ok(self.emit_rare(Rare::End(Ending::Undefined("'unreachable' is reached".into()))));
+                self.emit_rare(Rare::End(Ending::Undefined("'unreachable' is reached".into())));
+                return Ok(());
             }
             (op, _) => return Err(format!("'{}'", op.keyword())),
         };

@@ -226,7 +226,10 @@ impl Machine<'_> {
         match (&mut self.streams, &mut self.watch) {
             // A reader that has gone away ends the run, as SIGPIPE would.
             (Some(streams), _) => streams[usize::from(is_error)].write_all(bytes).or_else(|_| end(Ending::Exited(141))),
-            (_, watch) => Ok(watch.iter_mut().for_each(|watch| watch.note_output(bytes))),
+            (_, watch) => {
+                watch.iter_mut().for_each(|watch| watch.note_output(bytes));
+                Ok(())
+            }
         }
     }
 

@@ -6,7 +6,6 @@
 use fxhash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::MAX_EVENTS;
 use crate::debug::{Fragment, RecordId, RecordKind, Variable};
 use crate::intern::hash_of;
 use crate::interpret::compile::Compiler;
@@ -134,9 +133,7 @@ impl Machine<'_> {
     pub(in crate::interpret) fn note_stop(&mut self, index: u32) {
         let (depth, plan) = (self.frames.len(), &self.frame().routine.debug);
         let (stop, serial) = (plan.stops.get(index as usize), self.frame().serial);
-        let Some(watch) =
-            self.watch.as_mut().filter(|watch| watch.generator.is_none() && watch.stops.len() < MAX_EVENTS)
-        else {
+        let Some(watch) = self.watch.as_mut().filter(|watch| watch.readings_left > 0) else {
             return;
         };
         watch.contexts.resize(depth, 0);
@@ -154,7 +151,12 @@ impl Machine<'_> {
             .scopes_around(location)
             .filter_map(|scope| plan.scopes.get(&scope))
             .flatten();
-        let readings = in_scope.filter_map(|&place| self.read_variable(&plan.variables[place])).collect();
+        let mut looked_at = 1;
+        let readings = in_scope
+            .inspect(|_| looked_at += 1)
+            .filter_map(|&place| self.read_variable(&plan.variables[place]))
+            .collect();
+        self.watch_mut().readings_left = self.watch_mut().readings_left.saturating_sub(looked_at);
         let (function, inst) = self.origin();
         self.watch_mut().stops.push(Stop { key, place: (function.id, inst), readings });
     }

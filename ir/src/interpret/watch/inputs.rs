@@ -66,16 +66,20 @@ impl Generator {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Dice(u64);
+pub(super) struct Dice {
+    state: u64,
+    /// A quarter of all seeds go for boundary values half of the time; the others seldom do.
+    is_extreme: bool,
+}
 
 impl Dice {
     pub(super) fn new(seed: u64) -> Self {
-        Self(seed)
+        Self { state: seed, is_extreme: seed % 4 == 3 }
     }
 
     fn below(&mut self, limit: u64) -> u64 {
-        self.0 = hash_of(self.0).wrapping_add(1);
-        (self.0 >> 16) % limit
+        self.state = hash_of(self.state).wrapping_add(1);
+        (self.state >> 16) % limit
     }
 
     /// A number or float of at most 64 bits, within `range` if there is one.
@@ -85,7 +89,7 @@ impl Dice {
             let real = [0.0, 1.0, -1.0, 0.5, 2.0, 7.25, -300.0, 1e6][self.below(8) as usize];
             return floats::from_double(ty, real).map_or(0, |bits| bits.unsigned() as u64);
         }
-        let number = match self.below(16) {
+        let number = match self.below(if self.is_extreme { 28 } else { 16 }) {
             0..=2 => 0,
             3..=12 => 1 + self.below(6),
             13 => self.below(128),

@@ -21,7 +21,7 @@ use super::word::Word;
 use super::{Ending, Limits, Outcome, Program};
 use crate::{Function, GlobalId, Ident, Inst, Linkage, Symbol};
 
-/// A trace keeps this many events, stops and bytes of output, and then only counts the output.
+/// A trace keeps no more events and bytes of output than these.
 const MAX_EVENTS: usize = 20_000;
 const MAX_OUTPUT: usize = 1 << 20;
 
@@ -65,6 +65,8 @@ pub(super) struct Watch {
     events: Vec<Event>,
     output: Vec<u8>,
     stops: Vec<Stop>,
+    /// How many more variables may be looked at. A stop counts as one too.
+    readings_left: usize,
     /// The address and first content of each global and input that has been written to.
     written: Vec<(u64, Vec<u8>)>,
     /// For each frame, the key of its latest stop.
@@ -83,12 +85,13 @@ impl Program<'_> {
     /// Runs `function` while making up its arguments and the memory behind them, each part when it is first read.
     /// Returns the inputs, and the trace without stops.
     pub fn explore(&self, function: &Function, seed: u64, limits: Limits) -> (Inputs, Trace) {
-        self.watch(function, Inputs::new(seed), Some(Generator::new(seed)), limits)
+        self.watch(function, Inputs::new(seed), Some(Generator::new(seed)), limits, 0)
     }
 
-    /// Runs `function` on inputs that were made for it, or for another version of it.
-    pub fn trace(&self, function: &Function, inputs: &Inputs, limits: Limits) -> Trace {
-        self.watch(function, inputs.clone(), None, limits).1
+    /// Runs `function` on inputs that were made for it, or for another version of it. Stops are kept until about
+    /// `readings` variables have been looked at.
+    pub fn trace(&self, function: &Function, inputs: &Inputs, limits: Limits, readings: usize) -> Trace {
+        self.watch(function, inputs.clone(), None, limits, readings).1
     }
 
     fn watch(
@@ -97,10 +100,12 @@ impl Program<'_> {
         inputs: Inputs,
         generator: Option<Generator>,
         limits: Limits,
+        readings_left: usize,
     ) -> (Inputs, Trace) {
         let mut machine = Machine::new(self, limits, None);
         let (events, output, stops, written, contexts, visits) = Default::default();
-        machine.watch = Some(Watch { inputs, generator, events, output, stops, written, contexts, visits });
+        machine.watch =
+            Some(Watch { inputs, generator, events, output, stops, readings_left, written, contexts, visits });
         let ending = machine.conclude(|machine| {
             let arguments = machine.set_up_inputs(function)?;
             if self.module.context.globals[function.id].name == Ident::Named(Symbol::new("main")) {

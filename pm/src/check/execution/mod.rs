@@ -16,6 +16,8 @@ use crate::observer::{Objection, Observer};
 /// The instructions that a run of `main`, and of any other function, may take in the original.
 const MAIN_STEPS: u64 = 2_000_000;
 const FUNCTION_STEPS: u64 = 20_000;
+/// For every so many of those, one variable may be read.
+const STEPS_PER_READING: u64 = 8;
 /// How many times as long optimised code may take before it counts as not finishing.
 const SLOWDOWN: u64 = 8;
 /// The runs of a whole module, which its functions share within these bounds.
@@ -138,9 +140,10 @@ impl ExecutionChecks {
         {
             return Ok(None);
         }
-        let expected = before.trace(old, &trial.inputs, trial.limits);
+        let readings = (trial.limits.steps / STEPS_PER_READING) as usize;
+        let expected = before.trace(old, &trial.inputs, trial.limits, readings);
         let steps = trial.limits.steps * if matches!(expected.ending, Ending::Limit(_)) { 1 } else { SLOWDOWN };
-        let actual = after.trace(new, &trial.inputs, Limits { steps, ..trial.limits });
+        let actual = after.trace(new, &trial.inputs, Limits { steps, ..trial.limits }, readings);
         if matches!(actual.ending, Ending::Unsupported(_) | Ending::Limit("memory" | "stack"))
             && actual.ending != expected.ending
         {
