@@ -67,24 +67,21 @@ bitflags::bitflags! {
         /// `captures(none)`
         const NOCAPTURE = 1 << 4;
         const NODUPLICATE = 1 << 5;
-        const NOFREE = 1 << 6;
-        const NOSYNC = 1 << 7;
-        const NOUNDEF = 1 << 8;
-        const NOUNWIND = 1 << 9;
-        const OPTNONE = 1 << 10;
-        const PRESPLITCOROUTINE = 1 << 11;
-        const RETURNS_TWICE = 1 << 12;
-        const SPECULATABLE = 1 << 13;
-        const WILLRETURN = 1 << 14;
-        const WRITABLE = 1 << 15;
-        const DEAD_ON_UNWIND = 1 << 16;
-        const STRICTFP = 1 << 17;
-        const MINSIZE = 1 << 18;
-        const NORETURN = 1 << 21;
+        const NOUNDEF = 1 << 6;
+        const NOUNWIND = 1 << 7;
+        const OPTNONE = 1 << 8;
+        const PRESPLITCOROUTINE = 1 << 9;
+        const RETURNS_TWICE = 1 << 10;
+        const SPECULATABLE = 1 << 11;
+        const WILLRETURN = 1 << 12;
+        const WRITABLE = 1 << 13;
+        const DEAD_ON_UNWIND = 1 << 14;
+        const MINSIZE = 1 << 15;
+        const NORETURN = 1 << 16;
         /// A sanitiser that would report a speculated load.
-        const SANITIZED = 1 << 19;
+        const SANITIZED = 1 << 17;
         /// An attribute that turns a poison or bad argument into undefined behaviour.
-        const DEMANDING = 1 << 20;
+        const DEMANDING = 1 << 18;
     }
 }
 

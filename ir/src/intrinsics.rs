@@ -39,7 +39,7 @@ impl Intrinsic {
     }
 
     pub(crate) fn facts(self) -> Facts {
-        let has = Has::NOUNWIND | Has::WILLRETURN | Has::NOFREE;
+        let has = Has::NOUNWIND | Has::WILLRETURN;
         let (has, memory) = match self {
             Self::Lifetime | Self::MemTransfer => (has, MemoryEffects::arguments(ModRef::all())),
             Self::MemSet => (has, MemoryEffects::arguments(ModRef::WRITE)),

@@ -107,13 +107,6 @@ keywords! {
     }
 }
 
-impl Linkage {
-    /// Whether the linker may choose a different definition, or none.
-    pub fn is_interposable(self) -> bool {
-        matches!(self, Self::LinkOnce | Self::Weak | Self::Common | Self::ExternWeak)
-    }
-}
-
 #[derive(Clone, Debug, PartialEq)]
 pub struct Global {
     pub name: Ident,
@@ -136,10 +129,6 @@ impl Global {
     #[inline]
     pub fn as_function(&self) -> Option<&FunctionHeader> {
         if let GlobalKind::Function(header) = &self.kind { Some(header) } else { None }
-    }
-
-    pub fn is_thread_local(&self) -> bool {
-        self.qualifiers.iter().any(|qualifier| qualifier.bytes().starts_with(b"thread_local"))
     }
 }
 

@@ -22,6 +22,7 @@ mod libc;
 mod machine;
 mod memory;
 mod shape;
+mod sprint;
 mod step;
 mod watch;
 mod word;

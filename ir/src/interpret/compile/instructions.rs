@@ -2,24 +2,18 @@
 
 use smallvec::SmallVec;
 
+use super::quick::{common_case, quick_step, spare};
 use super::{Compiler, Missing};
 use crate::intern::hash_of;
-use crate::interpret::floats::{DOUBLE, FLOAT};
 use crate::interpret::intrinsics::{self, Lanewise};
-use crate::interpret::shape::{Leaf, scalar_width};
-use crate::interpret::step::{Address, Binary, Operation, Rare, Register, Step, Typed};
-use crate::{
-    BinaryOp, CastOp, Const, ConstKind, Flags, FloatPredicate, GepOffsets, Inst, IntPredicate, Op, RmwOp, Type, Value,
-};
+use crate::interpret::shape::Leaf;
+use crate::interpret::step::{Address, Operation, Rare, Register, Step, Typed};
+use crate::{BinaryOp, CastOp, Const, ConstKind, Flags, GepOffsets, Inst, IntPredicate, Op, RmwOp, Type, Value};
 
 /// A larger value is loaded and stored in one general step.
 const MAX_PARTS: usize = 16;
 const LOADS: [fn(Register, Address) -> Step; 4] = [Step::Load1, Step::Load2, Step::Load4, Step::Load8];
 const STORES: [fn(Register, Address) -> Step; 4] = [Step::Store1, Step::Store2, Step::Store4, Step::Store8];
-
-fn spare(ty: Type) -> u8 {
-    64u32.saturating_sub(scalar_width(ty)) as u8
-}
 
 pub(super) fn plain(op: Op) -> Operation {
     Operation::Instruction(op, Flags::empty())
@@ -296,76 +290,4 @@ fn mask_lane(mask: Value, lane: u32) -> Option<u32> {
         _ => return None,
     };
     Some(pick.as_int()?.unsigned() as u32)
-}
-
-fn quick_step(operation: Operation, (to, ty): Typed, operands: &[Typed]) -> Option<Step> {
-    let Operation::Instruction(op, flags) = operation else { return None };
-    let (from, source) = operands[0];
-    (scalar_width(source).max(scalar_width(ty)) <= 64).then_some(())?;
-    let binary = || Binary {
-        to,
-        left: from,
-        right: operands[1].0,
-        spare: spare(source),
-        is_signed: flags.contains(Flags::NSW),
-        is_flagged: !(flags - Flags::NSW).is_empty(),
-    };
-    Some(match op {
-        Op::Binary(op) if op.is_float() && ty == DOUBLE => Step::Double(op, binary()),
-        Op::Binary(op) if op.is_float() => (ty == FLOAT).then(|| Step::Float(op, binary()))?,
-        Op::Binary(BinaryOp::Add) => Step::Add(binary()),
-        Op::Binary(BinaryOp::Sub) => Step::Sub(binary()),
-        Op::Binary(BinaryOp::Mul) => Step::Mul(binary()),
-        Op::Binary(BinaryOp::And) => Step::And(binary()),
-        Op::Binary(BinaryOp::Or) => Step::Or(binary()),
-        Op::Binary(BinaryOp::Xor) => Step::Xor(binary()),
-        Op::Binary(BinaryOp::Shl) => Step::Shl(binary()),
-        Op::Binary(BinaryOp::LShr) => Step::LShr(binary()),
-        Op::Binary(BinaryOp::AShr) => Step::AShr(binary()),
-        Op::Binary(op) => Step::Divide(op, binary()),
-        Op::ICmp(predicate) => Step::Compare(predicate, binary()),
-        Op::Cast(CastOp::SExt) => Step::SignExtend { to, from, from_spare: spare(source), spare: spare(ty) },
-        Op::Cast(
-            CastOp::ZExt
-            | CastOp::Trunc
-            | CastOp::PtrToInt
-            | CastOp::PtrToAddr
-            | CastOp::IntToPtr
-            | CastOp::AddrSpaceCast,
-        ) if flags.is_empty() => Step::Truncate { to, from, spare: spare(ty) },
-        _ => return None,
-    })
-}
-
-/// The frequent operations that have no step of their own, for the operands on which they are easy.
-fn common_case(operation: Operation, source: Type, ty: Type) -> Option<fn(u64, u64) -> Option<u64>> {
-    use FloatPredicate::*;
-    let Operation::Instruction(op, _) = operation else { return None };
-    fn single(bits: u64) -> f32 {
-        f32::from_bits(bits as u32)
-    }
-    fn small(real: f64) -> Option<u64> {
-        (0.0..=f64::from(i32::MAX)).contains(&real).then_some(real as u64)
-    }
-    Some(match (op, source, ty) {
-        (Op::Cast(CastOp::SiToFp), Type::I32, FLOAT) => |value, _| Some((value as i32 as f32).to_bits().into()),
-        (Op::Cast(CastOp::SiToFp), Type::I32, DOUBLE) => |value, _| Some(f64::from(value as i32).to_bits()),
-        (Op::Cast(CastOp::UiToFp), Type::I8 | Type::I32, FLOAT) => |value, _| Some((value as f32).to_bits().into()),
-        (Op::Cast(CastOp::UiToFp), Type::I8 | Type::I32, DOUBLE) => |value, _| Some((value as f64).to_bits()),
-        (Op::Cast(CastOp::FpExt), FLOAT, DOUBLE) => |value, _| Some(f64::from(single(value)).to_bits()),
-        (Op::Cast(CastOp::FpTrunc), DOUBLE, FLOAT) => |value, _| Some((f64::from_bits(value) as f32).to_bits().into()),
-        (Op::Cast(CastOp::FpToSi | CastOp::FpToUi), FLOAT, Type::I32 | Type::I64) => {
-            |value, _| small(single(value).into())
-        }
-        (Op::Cast(CastOp::FpToSi | CastOp::FpToUi), DOUBLE, Type::I32 | Type::I64) => {
-            |value, _| small(f64::from_bits(value))
-        }
-        (Op::Cast(CastOp::ZExt), Type::I32, Type::I64) => |value, _| (value < 1 << 31).then_some(value),
-        (Op::FCmp(Olt), FLOAT, _) => |left, right| Some((single(left) < single(right)).into()),
-        (Op::FCmp(Ogt), FLOAT, _) => |left, right| Some((single(left) > single(right)).into()),
-        (Op::FCmp(Olt), DOUBLE, _) => |left, right| Some((f64::from_bits(left) < f64::from_bits(right)).into()),
-        (Op::FCmp(Ogt), DOUBLE, _) => |left, right| Some((f64::from_bits(left) > f64::from_bits(right)).into()),
-        (Op::FCmp(Oeq), DOUBLE, _) => |left, right| Some((f64::from_bits(left) == f64::from_bits(right)).into()),
-        _ => return None,
-    })
 }

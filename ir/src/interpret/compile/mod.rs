@@ -2,6 +2,7 @@
 
 mod calls;
 mod instructions;
+mod quick;
 mod shortcuts;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
