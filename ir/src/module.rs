@@ -12,7 +12,7 @@ use crate::intern::{Ident, Symbol};
 use crate::intrinsics::Intrinsic;
 use crate::keyword::keywords;
 use crate::layout::{Align, DataLayout};
-use crate::metadata::{Md, Metadata};
+use crate::metadata::{Md, MdOperand, Metadata};
 use crate::types::Type;
 use crate::value::Value;
 
@@ -83,6 +83,14 @@ impl Context {
 
     pub fn named_metadata(&self, name: &str) -> Option<&[Md]> {
         self.named_metadata.iter().find(|(other, _)| other.is(name)).map(|(_, nodes)| &nodes[..])
+    }
+
+    /// The value of an integer flag in `!llvm.module.flags`.
+    pub fn module_flag(&self, name: &str) -> Option<u64> {
+        self.named_metadata("llvm.module.flags")?.iter().find_map(|&flag| match *self.metadata.tuple(flag) {
+            [_, MdOperand::Text(key), value] if key.is(name) => value.as_u64(),
+            _ => None,
+        })
     }
 
     /// The list of that name, which is added if the module lacks it.

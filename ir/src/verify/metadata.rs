@@ -16,9 +16,8 @@ pub(crate) fn verify_metadata(context: &Context) -> Result<(), Violation> {
     if let Some(&other) = units.iter().find(|&&unit| metadata.kind(unit) != Some(DiKind::CompileUnit)) {
         return at(Site::Node(other), Err("!llvm.dbg.cu may list only !DICompileUnit nodes".into()));
     }
-    let is_version = |&flag: &Md| matches!(*metadata.tuple(flag), [_, MdOperand::Text(key), version] if key.is("Debug Info Version") && version.as_u64() == Some(3));
     if let [first, ..] = *units
-        && !context.named_metadata("llvm.module.flags").unwrap_or_default().iter().any(is_version)
+        && context.module_flag("Debug Info Version") != Some(3)
     {
         let message =
             "LLVM would discard this debug info: !llvm.module.flags lacks !{i32 2, !\"Debug Info Version\", i32 3}";

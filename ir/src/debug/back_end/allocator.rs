@@ -32,7 +32,8 @@ impl Guard<'_> {
         match overwriter {
             Some((time, user)) if !needs_list && self.can_hoist(entry, record, time) => Remedy::HoistAbove(user),
             Some(_) => Remedy::End,
-            None if needs_list => Remedy::WriteAsList,
+            None if needs_list && self.takes_lone_lists => Remedy::WriteAsList,
+            None if needs_list => Remedy::End,
             None => Remedy::Keep,
         }
     }

@@ -42,6 +42,8 @@ struct Guard<'a> {
     timeline: &'a Timeline,
     lifetimes: Lifetimes<'a>,
     twins: Twins,
+    /// Under assignment tracking, `llc` may take a list of one for a plain operand, and crashes on its expression.
+    takes_lone_lists: bool,
 }
 
 impl DebugView<'_> {
@@ -49,7 +51,8 @@ impl DebugView<'_> {
     pub(crate) fn suit_back_end(&mut self) {
         let (code, timeline) = (self.code, &Timeline::tidying(self));
         let lifetimes = Lifetimes::new(self.context, code, timeline);
-        let mut guard = Guard { code, timeline, lifetimes, twins: Twins::default() };
+        let takes_lone_lists = self.context.module_flag("debug-info-assignment-tracking").is_none_or(|on| on == 0);
+        let mut guard = Guard { code, timeline, lifetimes, twins: Twins::default(), takes_lone_lists };
         let mut plans: Vec<Plan> = timeline.entries().iter().map(|entry| self.plan(&mut guard, entry)).collect();
         endings::abandon_enclosed_records(self.info, timeline, &mut plans);
         timeline.entries().iter().zip(plans).for_each(|(entry, plan)| guard.carry_out(self.info, entry, plan));
