@@ -115,6 +115,13 @@ keywords! {
     }
 }
 
+impl Linkage {
+    /// Whether no other module can name the global.
+    pub fn is_local(self) -> bool {
+        matches!(self, Self::Private | Self::Internal)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Global {
     pub name: Ident,

@@ -59,6 +59,11 @@ impl Value {
         if let ValueKind::Block(block) = self.kind() { Some(block) } else { None }
     }
 
+    /// Whether it is the address of a global, with no offset.
+    pub fn is_global(self) -> bool {
+        self.as_const().and_then(Const::as_global).is_some()
+    }
+
     #[inline]
     pub fn as_const(self) -> Option<Const> {
         if let ValueKind::Const(constant) = self.kind() { Some(constant) } else { None }

@@ -114,27 +114,21 @@ impl DebugView<'_> {
         let restated =
             self.info.records_in(Gap::Start(to)).map(|id| &self.info[id]).filter(|record| record.is_assignment());
         let mut covered: FxHashSet<_> = restated.map(key).collect();
-        let (mut seen, mut pending, mut endings) = (FxHashSet::from_iter([from, to]), vec![from], Vec::new());
+        let (mut seen, mut pending, mut region) = (FxHashSet::from_iter([from, to]), vec![from], Vec::new());
         while let Some(block) = pending.pop() {
             for skipped in self.code.successors(block).filter(|&next| seen.insert(next)) {
                 pending.push(skipped);
-                let records = self.info.records_of(self.code, skipped).map(|id| &self.info[id]);
-                endings.extend(
-                    records
-                        .filter(|record| record.is_assignment() && covered.insert(key(record)))
-                        .map(|record| record.ended(Loss::Bypassed)),
-                );
+                region.push(skipped);
             }
         }
         // If the region leads back to `from`, its own assignments may have been repeated with other values.
         if self.code.predecessors(from).any(|block| block != to && seen.contains(&block)) {
-            let records = self.info.records_of(self.code, from).map(|id| &self.info[id]);
-            endings.extend(
-                records
-                    .filter(|record| record.is_assignment() && covered.insert(key(record)))
-                    .map(|record| record.ended(Loss::Bypassed)),
-            );
+            region.push(from);
         }
+        let records =
+            region.into_iter().flat_map(|block| self.info.records_of(self.code, block)).map(|id| &self.info[id]);
+        let assignments = records.filter(|record| record.is_assignment() && covered.insert(key(record)));
+        let endings: Vec<Record> = assignments.map(|record| record.ended(Loss::Bypassed)).collect();
         endings.into_iter().for_each(|record| self.push(Gap::last(self.code, from), record));
     }
 

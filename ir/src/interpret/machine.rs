@@ -228,8 +228,7 @@ impl<'p> Machine<'p> {
         if size == 0 {
             return Ok(Words::new());
         }
-        let (allocation, offset, size) = (self.reach(address, size, access)?, offset_of(address), size as usize);
-        Ok((0..size).step_by(8).map(|at| allocation.word(offset + at, (size - at).min(8))).collect())
+        Ok(self.reach(address, size, access)?.words(offset_of(address), size as usize).collect())
     }
 
     pub(super) fn store_words(&mut self, address: u64, size: u64, words: &[Word]) -> Outcome {

@@ -90,6 +90,11 @@ impl Allocation {
         self.undefined[offset..offset + size].copy_from_slice(&word.undefined.to_le_bytes()[..size]);
     }
 
+    /// `size` bytes in words of eight.
+    pub(super) fn words(&self, offset: usize, size: usize) -> impl Iterator<Item = Word> {
+        (0..size).step_by(8).map(move |at| self.word(offset + at, (size - at).min(8)))
+    }
+
     /// `size` bytes, from words that are laid out as in memory.
     pub(super) fn set_words(&mut self, offset: usize, size: usize, words: &[Word]) {
         (0..size).step_by(8).zip(words).for_each(|(at, &word)| self.set_word(offset + at, (size - at).min(8), word));

@@ -238,6 +238,11 @@ impl Metadata {
         self.types_behind(variable).find_map(|ty| self.field(ty, Key::Size).as_u64().filter(|&size| size > 0))
     }
 
+    /// A location, followed by the calls that it is inlined at from the inside out.
+    pub fn frames(&self, location: Option<Md>) -> impl Iterator<Item = Md> {
+        std::iter::successors(location, |&inner| self.location(inner)?.inlined_at.expand())
+    }
+
     /// A location as `file:line`.
     pub fn file_and_line(&self, id: Md) -> Option<String> {
         let location = self.location(id).filter(|location| location.line != 0)?;

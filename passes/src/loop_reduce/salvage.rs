@@ -60,8 +60,7 @@ fn is_at_hand(view: &DebugView, linear: &LinearCode, value: Value) -> bool {
 
 /// The back end drops a record that names a global's address, but a pointer that walks the global leads back to it.
 fn replace_globals(view: &mut DebugView, id: RecordId, inductions: &[&Induction]) {
-    let is_global = |value: &Value| value.as_const().is_some_and(|constant| constant.as_global().is_some());
-    for global in view.info()[id].operands.clone().into_iter().filter(is_global) {
+    for global in view.info()[id].operands.clone().into_iter().filter(|operand| operand.is_global()) {
         let pairs = inductions.iter().flat_map(|pointer| inductions.iter().map(move |counter| (pointer, counter)));
         if let Some(recipe) = { pairs }.find_map(|(pointer, counter)| base_of(view, global, pointer, counter)) {
             view.substitute(id, global, Some(&recipe));

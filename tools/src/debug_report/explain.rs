@@ -79,8 +79,8 @@ impl Explainer {
     fn observe(&mut self, heading: &str, module: &Module, edited: &[GlobalId]) {
         let Some(matches) = &self.matches else { return };
         self.holders.par_iter_mut().filter(|holder| edited.binary_search(&holder.id).is_ok()).for_each(|holder| {
-            if let Ok(place) = module.functions.binary_search_by_key(&holder.id, |function| function.id) {
-                holder.update(heading, &module.context, &module.functions[place], matches);
+            if let Some(function) = module.body_of(holder.id) {
+                holder.update(heading, &module.context, function, matches);
             }
         });
     }
@@ -186,7 +186,7 @@ fn record_text(context: &Context, function: &Function, labels: &Labels, id: Reco
     let (metadata, code, info) = (&*context.metadata, function.code(), function.debug());
     let frame = info[id].variable(metadata).inlined_at;
     let line = std::iter::successors(Some(next), |&inst| code.next(inst))
-        .flat_map(|inst| source::frames(metadata, location_of_code(context, function, inst)))
+        .flat_map(|inst| metadata.frames(location_of_code(context, function, inst)))
         .filter_map(|location| metadata.location(location))
         .find(|location| location.line != 0 && location.inlined_at.expand() == frame);
     let line = line.map_or(String::new(), |location| format!(", before line {}", location.line));

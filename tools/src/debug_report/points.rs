@@ -7,7 +7,7 @@ use mini_ir::metadata::schema::{DiKind, Key};
 use mini_ir::metadata::{Md, Metadata};
 use mini_ir::{Block, Context, Function, Inst, Intrinsic};
 
-use super::source::{self, Line};
+use super::source::Line;
 
 /// A lexical scope, and the call that it is inlined at.
 pub(super) type Scope = (Md, Option<Md>);
@@ -68,7 +68,7 @@ impl Points {
         for &block in blocks {
             previous.clear();
             for inst in function.code().body(block) {
-                for at in source::frames(metadata, location_of_code(context, function, inst)) {
+                for at in metadata.frames(location_of_code(context, function, inst)) {
                     let Some(location) = metadata.location(at).filter(|location| location.line != 0) else { continue };
                     let point = Point { scope: (location.scope, location.inlined_at.expand()), line: location.line };
                     current.push(point);

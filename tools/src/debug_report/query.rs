@@ -46,7 +46,7 @@ pub(super) struct Matches {
 fn subprograms(metadata: &Metadata, function: &Function) -> FxHashMap<Md, Vec<Md>> {
     let info = function.debug();
     let mut found: FxHashMap<Md, Vec<Md>> = info.subprogram().map(|own| (own, Vec::new())).into_iter().collect();
-    let frames = function.code().all_insts().flat_map(|inst| source::frames(metadata, info.location(inst)));
+    let frames = function.code().all_insts().flat_map(|inst| metadata.frames(info.location(inst)));
     for subprogram in frames.filter_map(|frame| metadata.subprogram(metadata.location(frame)?.scope)) {
         found.entry(subprogram).or_default();
     }

@@ -63,11 +63,6 @@ pub(super) fn retained_variables(metadata: &Metadata, subprogram: Md) -> impl It
     nodes.filter(|&node| is_named_variable(metadata, node))
 }
 
-/// A location, followed by the calls that it is inlined at from the inside out.
-pub(super) fn frames(metadata: &Metadata, location: Option<Md>) -> impl Iterator<Item = Md> {
-    std::iter::successors(location, |&inner| metadata.location(inner)?.inlined_at.expand())
-}
-
 pub(super) fn has_debug_info(module: &Module) -> bool {
     module.functions.iter().any(|function| function.debug().subprogram().is_some())
 }

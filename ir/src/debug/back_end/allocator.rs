@@ -11,7 +11,6 @@
 //!
 //! A record written with `!DIArgList` escapes the last two.
 
-use super::lifetime::is_global;
 use super::{Guard, Remedy};
 use crate::debug::Record;
 use crate::debug::dwarf::STACK_VALUE;
@@ -49,7 +48,7 @@ impl Guard<'_> {
     /// The instruction after which the register of `value` may hold something else by the time of the record.
     fn overwriter(&mut self, entry: &Entry, value: Value) -> Option<(Time, Inst)> {
         // Each block computes a global's address anew.
-        (is_global(value) || self.unspilled(entry, value)?.1 != entry.time).then_some(())?;
+        (value.is_global() || self.unspilled(entry, value)?.1 != entry.time).then_some(())?;
         let lifetime = self.lifetimes.within(value, entry.block);
         let last =
             lifetime.last_reader.max(Some(lifetime.first_overwriter?)).filter(|&(time, _)| time <= entry.time)?;

@@ -83,7 +83,8 @@ impl<'a> Lifetimes<'a> {
 
     fn sorted_uses(&mut self, value: Value) -> SmallVec<[Use; 8]> {
         let Self { code, timeline, .. } = *self;
-        let untracked = is_global(value).then(|| self.global_uses.get_or_insert_with(|| global_uses(code)).get(&value));
+        let untracked =
+            value.is_global().then(|| self.global_uses.get_or_insert_with(|| global_uses(code)).get(&value));
         let locate = |slot| {
             let (block, user) = (code.use_block(slot), code.user(slot));
             (block, timeline.time_of(if code.op(user) == Op::Phi { code.terminator(block) } else { user }), user)
@@ -115,7 +116,7 @@ impl<'a> Lifetimes<'a> {
             }
             let is_repeated =
                 is_pure && uses.len() > 1 && !computed.insert((op, code.type_of(user), code.operands(user)));
-            if !is_repeated && (is_pure || !is_global(value)) {
+            if !is_repeated && (is_pure || !value.is_global()) {
                 lifetime.last_reader = Some((time, user));
             }
             let spares_operands = matches!(op, Op::Phi | Op::Store(_) | Op::ICmp(_) | Op::FCmp(_))
@@ -132,10 +133,6 @@ impl<'a> Lifetimes<'a> {
     }
 }
 
-pub(super) fn is_global(value: Value) -> bool {
-    value.as_const().is_some_and(|constant| constant.as_global().is_some())
-}
-
 /// Most intrinsics become plain instructions, or nothing.
 fn is_call(context: &Context, code: &Code, inst: Inst) -> bool {
     matches!(code.op(inst), Op::Call(..)) && context.intrinsic(code, inst).is_none()
@@ -144,7 +141,7 @@ fn is_call(context: &Context, code: &Code, inst: Inst) -> bool {
 fn global_uses(code: &Code) -> FxHashMap<Value, Vec<crate::code::Use>> {
     let mut uses = FxHashMap::<_, Vec<_>>::default();
     for inst in code.all_insts() {
-        for (index, &operand) in code.operands(inst).iter().enumerate().filter(|&(_, &operand)| is_global(operand)) {
+        for (index, &operand) in code.operands(inst).iter().enumerate().filter(|&(_, &operand)| operand.is_global()) {
             uses.entry(operand).or_default().push(code.operand_use(inst, index));
         }
     }

@@ -9,7 +9,7 @@ mod scheduler;
 mod subregisters;
 mod twins;
 
-use self::lifetime::{Lifetimes, is_global};
+use self::lifetime::Lifetimes;
 use self::twins::Twins;
 use super::dwarf::{ARG, ENTRY_VALUE, IMPLICIT_POINTER};
 use super::timeline::{Entry, Timeline};
@@ -125,7 +125,7 @@ impl Guard<'_> {
     fn outlives_block(&mut self, entry: &Entry, record: &Record) -> bool {
         record.operands.iter().all(|&value| match self.unspilled(entry, value) {
             Some((home, _)) => home == entry.block && self.lifetimes.is_live_out(value),
-            None => !is_global(value),
+            None => !value.is_global(),
         })
     }
 

@@ -5,7 +5,6 @@
 
 use smallvec::SmallVec;
 
-use super::lifetime::is_global;
 use crate::code::Code;
 use crate::debug::dwarf::*;
 use crate::debug::expression::operations;
@@ -57,7 +56,7 @@ pub(super) fn with_global_first(code: &Code, layout: &DataLayout, record: &Recor
         is_access && code.block_of(user) == code.block_of(gep)
     };
     let is_indexed = indices.iter().any(|index| index.as_const().is_none());
-    (is_global(base) && is_indexed && code.users(gep).take(USERS_EXAMINED).all(folds)).then(|| {
+    (base.is_global() && is_indexed && code.users(gep).take(USERS_EXAMINED).all(folds)).then(|| {
         let (recipe, mut record) = (Recipe::for_inst(code, layout, gep), record.clone());
         Recipe::apply(recipe.as_ref().ok_or(Loss::BackEndFault), &mut record, address, code.type_of(address));
         record

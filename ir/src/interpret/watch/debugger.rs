@@ -67,9 +67,7 @@ pub(in crate::interpret) struct DebugPlan {
 
 /// The line and column of a location and of each call that it is inlined at.
 fn position(metadata: &Metadata, location: Option<Md>) -> SmallVec<[(u32, u16); 4]> {
-    let outwards = std::iter::successors(location.and_then(|id| metadata.location(id)), |inner| {
-        metadata.location(inner.inlined_at.expand()?)
-    });
+    let outwards = metadata.frames(location).filter_map(|id| metadata.location(id));
     outwards.map(|location| (location.line, location.column)).collect()
 }
 

@@ -143,6 +143,6 @@ impl Machine<'_> {
             .memory
             .find(address)
             .filter(|found| found.state != State::Freed && offset.saturating_add(size) as u64 <= found.size())?;
-        Some((0..size).step_by(8).map(|at| found.word(offset + at, (size - at).min(8))).collect())
+        Some(found.words(offset, size).collect())
     }
 }

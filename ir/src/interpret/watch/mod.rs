@@ -19,7 +19,7 @@ use super::memory::{self, Region, State, address_of, offset_of, place_of};
 use super::step::Register;
 use super::word::Word;
 use super::{Ending, Limits, Outcome, Program};
-use crate::{Function, GlobalId, Ident, Inst, Linkage, Symbol};
+use crate::{Function, GlobalId, Ident, Inst, Symbol};
 
 /// A trace keeps no more events and bytes of output than these.
 const MAX_EVENTS: usize = 20_000;
@@ -208,7 +208,7 @@ impl Machine<'_> {
     /// Whether code outside the module is sure to be able to reach the object.
     fn is_public(&self, address: u64) -> bool {
         match (self.global_at(address), &self.watch) {
-            (Some(global), _) => !matches!(global.linkage, Linkage::Private | Linkage::Internal),
+            (Some(global), _) => !global.linkage.is_local(),
             (None, watch) => watch.as_ref().is_some_and(|watch| !watch.inputs.is_exclusive(place_of(address).1)),
         }
     }

@@ -2,7 +2,7 @@
 //! are defined.
 
 use mini_ir::interpret::{Change, Ending, Event, Trace, Word};
-use mini_ir::{GlobalId, Inst, Linkage, Module};
+use mini_ir::{GlobalId, Inst, Module};
 
 use super::Difference;
 use crate::check::BEHAVIOUR;
@@ -79,9 +79,7 @@ pub(super) fn compare(module: &Module, expected: &Trace, actual: &Trace, only_pu
 /// Whether a [`Change`]'s object is a buffer or a global that other modules can name.
 fn is_public(module: &Module, object: &str) -> bool {
     let Some(name) = object.strip_prefix('@') else { return true };
-    module.context.globals.values().any(|global| {
-        !matches!(global.linkage, Linkage::Internal | Linkage::Private) && global.name.to_string() == name
-    })
+    module.context.globals.values().any(|global| !global.linkage.is_local() && global.name.to_string() == name)
 }
 
 /// What one list lacks has its initial value there.

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use fxhash::FxHashSet;
 use mini_ir::interpret::{Ending, Inputs, Limits, Program, Word};
-use mini_ir::{Function, GlobalId, Ident, Linkage, Module, Symbol};
+use mini_ir::{Function, GlobalId, Ident, Module, Symbol};
 use rayon::prelude::*;
 
 use super::{BEHAVIOUR, Checks, VARIABLES};
@@ -68,12 +68,15 @@ fn trials_for(program: &Program, function: &Function, wanted: usize) -> Result<V
         let (inputs, trace) = program.explore(function, seed, limits);
         let is_repeat = inputs.is_empty() && seed > 0;
         match trace.ending {
-            _ if is_repeat || trials.len() == wanted => break,
+            _ if is_repeat => break,
             ending @ (Ending::Undefined(_) | Ending::Unsupported(_)) => obstacle = Some(ending),
             _ => {
                 let reached =
                     trace.instructions.iter().map(|entry| name_of(program.module(), entry.0)).chain([name]).collect();
                 trials.push(Trial { function: name, inputs, limits, reached });
+                if trials.len() == wanted {
+                    break;
+                }
             }
         }
     }
@@ -133,8 +136,7 @@ impl ExecutionChecks {
         let Some((old, new)) = before.function(trial.function).zip(after.function(trial.function)) else {
             return Ok(None);
         };
-        let is_internal =
-            matches!(before.module().context.globals[old.id].linkage, Linkage::Internal | Linkage::Private);
+        let is_internal = before.module().context.globals[old.id].linkage.is_local();
         if only_public && is_internal
             || before.module().context.header(old.id).signature.ty != after.module().context.header(new.id).signature.ty
         {
