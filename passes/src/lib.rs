@@ -1,13 +1,32 @@
 //! mini-opt's passes. Each registers itself, so a program links them all with `use mini_passes as _;`.
 
 mod adce;
+mod dbg_rebase;
 mod dce;
 mod debug_info;
+mod dot_cfg;
+mod dse;
+mod early_cse;
+mod function_attrs;
+mod globaldce;
+mod gvn;
+mod indvars;
+mod inline;
+mod instcombine;
 mod lcssa;
 mod licm;
+mod loop_deletion;
 mod loop_reduce;
 mod loop_rotate;
 mod loop_simplify;
+mod loop_unroll;
+mod lower_expect;
 mod mem2reg;
+mod reassociate;
+mod sccp;
+mod schedule;
+pub mod simplify;
 mod simplify_allocas;
+mod simplifycfg;
+mod sroa;
 pub mod ssa;

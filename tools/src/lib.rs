@@ -5,8 +5,11 @@
 mod debug_report;
 mod diagnostic;
 mod driver;
+mod explore;
 pub mod filecheck;
+mod html;
 pub mod lit;
+mod reduce;
 
 use mini_passes as _;
 

@@ -6,7 +6,9 @@
 mod back_end;
 pub mod dwarf;
 mod expression;
+mod fragments;
 mod homes;
+mod inlining;
 mod joins;
 mod locations;
 mod overlay;

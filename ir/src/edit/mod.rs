@@ -4,9 +4,13 @@
 //! shows a pass the code and nothing of the debug info, so that the debug info cannot influence it.
 
 mod blocks;
+mod branches;
 mod copy;
 mod erase;
+mod inline;
+mod memory;
 mod new_inst;
+mod values;
 
 pub use self::copy::Copier;
 pub use self::new_inst::NewInst;

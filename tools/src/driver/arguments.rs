@@ -5,9 +5,10 @@ use std::path::PathBuf;
 
 use clap::Parser;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
-use mini_pm::{Checks, Pass};
+use mini_pm::Pass;
 
 use super::Stop;
+use super::switches::Switches;
 use crate::debug_report::Query;
 use crate::diagnostic::Diagnostic;
 
@@ -38,27 +39,14 @@ pub(super) struct Arguments {
     /// Write no module
     #[arg(long)]
     pub(super) disable_output: bool,
-    /// What to check after each pass: any of ir, analyses, debug-invariance, behaviour and variables; or all, or none
-    #[arg(long, value_name = "LIST", default_value = "ir,analyses,debug-invariance")]
-    pub(super) check: Checks,
+    #[command(flatten)]
+    pub(super) switches: Switches,
     /// Run two versions of a module side by side, and check the second's behaviour and variables
     #[arg(long, num_args = 2, value_names = ["BEFORE", "AFTER"], conflicts_with_all = ["input", "passes", "output"])]
     pub(super) compare: Vec<PathBuf>,
     /// List the passes and analyses
     #[arg(long)]
     pub(super) print_passes: bool,
-    /// Print the code after each pass
-    #[arg(long)]
-    pub(super) print_after_all: bool,
-    /// Print each pass as it runs, and each analysis as it is computed or dropped
-    #[arg(long)]
-    pub(super) debug_pass_manager: bool,
-    /// Print the time that each pass and check took
-    #[arg(long)]
-    pub(super) time_passes: bool,
-    /// Print what each pass did
-    #[arg(long)]
-    pub(super) stats: bool,
     /// Print the share of variables and lines that a debugger still has after each pass, and what was lost
     #[arg(long)]
     pub(super) debug_report: bool,
@@ -71,7 +59,7 @@ pub(super) struct Arguments {
 }
 
 /// `given` lacks the program's name.
-pub(super) fn parse<Tool: Parser>(given: &[OsString]) -> Result<Tool, Stop> {
+pub(crate) fn parse<Tool: Parser>(given: &[OsString]) -> Result<Tool, Stop> {
     let command = Tool::command();
     Tool::try_parse_from(std::iter::once(command.get_name().into()).chain(with_two_dashes(given))).map_err(|error| {
         match error.kind() {

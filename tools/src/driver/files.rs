@@ -16,7 +16,7 @@ fn named(path: Option<&Path>) -> Option<&Path> {
     path.filter(|path| *path != Path::new("-"))
 }
 
-pub(super) fn read_module(path: Option<&Path>) -> Result<Module, Stop> {
+pub(crate) fn read_module(path: Option<&Path>) -> Result<Module, Stop> {
     let name = named(path).map_or("<stdin>".into(), |path| path.display().to_string());
     let mut text = Vec::new();
     let outcome = match named(path) {
@@ -31,7 +31,7 @@ pub(super) fn read_module(path: Option<&Path>) -> Result<Module, Stop> {
         .map_err(|error| Stop::Refused(Diagnostic::error(&name, &text, error.offset, &error.message).to_string()))
 }
 
-pub(super) fn write(
+pub(crate) fn write(
     path: Option<&Path>,
     produce: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>,
 ) -> Result<(), Stop> {
