@@ -4,16 +4,18 @@ use mini_ir::Module;
 use mini_pm::{Pass, PassContext, Preserved, Run};
 
 mini_pm::register!(Pass::new("strip-debug", "removes all debug info", Run::Module(strip_debug)));
-mini_pm::register!(Pass::new(
-    "debugify",
-    "gives every instruction a line and every value a variable",
-    Run::Module(debugify)
-));
-mini_pm::register!(Pass::new(
-    "check-debugify",
-    "reports which of debugify's lines and variables were lost",
-    Run::Module(check_debugify)
-));
+mini_pm::register!(
+    Pass::new("debugify", "gives every instruction a line and every value a variable", Run::Module(debugify))
+        .nesting_in_function()
+);
+mini_pm::register!(
+    Pass::new(
+        "check-debugify",
+        "reports which of debugify's lines and variables were lost",
+        Run::Module(check_debugify)
+    )
+    .nesting_in_function()
+);
 
 fn strip_debug(module: &mut Module, _: &mut PassContext) -> Preserved {
     module.strip_debug_info();

@@ -42,7 +42,11 @@ pub(crate) struct FunctionRun<'a> {
     pub(crate) index: usize,
 }
 
-impl FunctionRun<'_> {
+impl<'a> FunctionRun<'a> {
+    fn log(&self, step: usize) -> StepLog<'a> {
+        self.shared.step_log(step, self.index, Some(self.context.globals[self.function.id].name))
+    }
+
     fn name(&self) -> String {
         function_name(self.context, self.function.id)
     }
@@ -69,7 +73,7 @@ impl FunctionRun<'_> {
     }
 
     fn step(&mut self, step: usize, scratch: &Bump) -> Result<(), Problem> {
-        let (shared, log) = (self.shared, self.shared.step_log(step, self.index));
+        let (shared, log) = (self.shared, self.log(step));
         let action = &shared.steps[step].action;
         let subject = Subject::of(self.context, self.function);
         if matches!(action, Action::Pass(..)) && subject.header.facts().has.contains(Has::OPTNONE) {
@@ -98,6 +102,7 @@ impl FunctionRun<'_> {
                     analyses.retain(|other| info.is_some_and(|info| info.name != other.name));
                 }
             }
+            Action::Nothing => {}
             Action::Print(None) => log.print(self.function.to_text(self.context)),
             Action::Verify(None) => self.verify()?,
             Action::Verify(Some(info)) => {
@@ -180,7 +185,7 @@ impl FunctionRun<'_> {
         before: Option<&Function>,
     ) -> Result<(), Box<Failure>> {
         self.blaming(Some(step), |run| {
-            let log = run.shared.step_log(step, run.index);
+            let log = run.log(step);
             run.state.snapshot = None;
             run.account_for(Edits { code: true, cfg: true, debug_info: true }, preserved, before, log)?;
             run.flush_trace(log);
@@ -212,7 +217,12 @@ impl FunctionRun<'_> {
         if checks.analyses && self.shared.log.options.statistics {
             log.count("analyses invalidated needlessly", check::needlessly_invalidated(subject, analyses, preserved));
         }
+        log.chronicle(|run| run.dropped = analyses.names().collect());
         analyses.invalidate(preserved);
+        log.chronicle(|run| {
+            (run.changed, run.kept) = (!preserved.is_unchanged(), analyses.names().collect());
+            run.dropped.retain(|name| !run.kept.contains(name));
+        });
         if checks.analyses && edits.code {
             self.shared.log.timed(check::ANALYSES, || {
                 before.map_or(Ok(()), |before| check::claim(self.context, before, self.function, preserved, edits))?;

@@ -26,17 +26,21 @@ mod function_run;
 mod loop_adaptor;
 mod manager;
 mod observer;
+mod options;
 mod pass;
 mod pipeline;
 mod preserved;
+mod remark;
 mod report;
 
 pub use inventory::submit as register;
 
 pub use self::check::{Checks, ExecutionChecks};
-pub use self::manager::{Options, run, run_observed};
+pub use self::manager::{run, run_observed};
 pub use self::observer::{Objection, Observer};
+pub use self::options::Options;
 pub use self::pass::{Parameter, Pass, PassContext, Run};
 pub use self::pipeline::{Pipeline, PipelineError, suggestion};
 pub use self::preserved::Preserved;
-pub use self::report::{Failure, Report};
+pub use self::remark::{Places, Remark};
+pub use self::report::{Failure, PassRun, Report};

@@ -7,26 +7,18 @@ use std::sync::OnceLock;
 use bumpalo::Bump;
 use fxhash::FxHashMap;
 use mini_ir::debug::Decoys;
-use mini_ir::{Context, Function, GlobalId, Has, Module};
+use mini_ir::{Context, Function, GlobalId, Has, Ident, Module};
 use rayon::prelude::*;
 
 use crate::analysis::Analyses;
-use crate::check::{self, Checks, ExecutionChecks, Problem};
+use crate::check::{self, ExecutionChecks, Problem};
 use crate::function_run::{FunctionRun, State};
 use crate::observer::{Objection, Observer};
+use crate::options::Options;
 use crate::pass::{Pass, PassContext, Run};
 use crate::pipeline::{Action, Pipeline, Step};
 use crate::preserved::Preserved;
 use crate::report::{Failure, Log, Report, StepLog};
-
-#[derive(Clone, Debug, Default)]
-pub struct Options {
-    pub checks: Checks,
-    pub print_after_all: bool,
-    pub debug_pass_manager: bool,
-    pub time_passes: bool,
-    pub statistics: bool,
-}
 
 /// Runs `pipeline` on all cores of the current thread pool. After a failure the module is not fit for use.
 pub fn run(module: &mut Module, pipeline: &Pipeline, options: &Options) -> Report {
@@ -64,8 +56,8 @@ pub(crate) struct Shared<'a> {
 }
 
 impl Shared<'_> {
-    pub(crate) fn step_log(&self, step: usize, function: usize) -> StepLog<'_> {
-        StepLog { log: &self.log, pass: &self.steps[step].name, step, function }
+    pub(crate) fn step_log(&self, step: usize, function: usize, name: Option<Ident>) -> StepLog<'_> {
+        StepLog { log: &self.log, pass: &self.steps[step].name, step, function, name }
     }
 
     pub(crate) fn failure(&self, step: Option<usize>, function: Option<String>, problem: Problem) -> Box<Failure> {
@@ -180,7 +172,7 @@ impl Manager<'_> {
         settings: &[(&'static str, u64)],
     ) -> Result<(), Box<Failure>> {
         let (shared, checks) = (&self.shared, self.shared.log.options.checks);
-        let log = shared.step_log(step, 0);
+        let log = shared.step_log(step, 0, None);
         let apply = |module: &mut Module, log: Option<StepLog>| {
             let pass_context =
                 &mut PassContext { analyses: &mut Analyses::default(), settings, log, scratch: &Bump::new() };

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use bumpalo::Bump;
-use mini_ir::{Editor, Module};
+use mini_ir::{Editor, Inst, Module};
 
 use crate::analysis::{Analyses, Analysis, Loop, Subject};
 use crate::preserved::Preserved;
+use crate::remark::{Places, Remark};
 use crate::report::StepLog;
 
 #[derive(Clone, Copy)]
@@ -47,17 +48,23 @@ pub struct Pass {
     pub description: &'static str,
     pub parameters: &'static [Parameter],
     pub run: Run,
+    pub(crate) nests_in_function: bool,
 }
 
 inventory::collect!(Pass);
 
 impl Pass {
     pub const fn new(name: &'static str, description: &'static str, run: Run) -> Self {
-        Self { name, description, parameters: &[], run }
+        Self { name, description, parameters: &[], run, nests_in_function: false }
     }
 
     pub const fn with_parameters(self, parameters: &'static [Parameter]) -> Self {
         Self { parameters, ..self }
+    }
+
+    /// Lets a module pass stand in `function(...)` too, because it treats each function by itself.
+    pub const fn nesting_in_function(self) -> Self {
+        Self { nests_in_function: true, ..self }
     }
 
     /// Every registered pass, sorted by name.
@@ -108,6 +115,29 @@ impl<'a> PassContext<'a> {
     /// Adds to a figure of `-stats`.
     pub fn count(&self, what: &'static str, amount: usize) {
         self.log.inspect(|log| log.count(what, amount));
+    }
+
+    /// Tells `-pass-remarks` what is done to `inst`. Call it before the edit, which may take away the source line.
+    ///
+    /// `message` runs only if someone listens. It sees source lines, and being `Fn + Sync` it can pass nothing back.
+    #[inline]
+    pub fn remark(&self, editor: &Editor, inst: Inst, message: impl Fn(&Places) -> String + Sync) {
+        self.add_remark(false, editor, inst, &message);
+    }
+
+    /// As [`Self::remark`], telling `-pass-remarks-missed` why something is not done to `inst`.
+    #[inline]
+    pub fn missed(&self, editor: &Editor, inst: Inst, message: impl Fn(&Places) -> String + Sync) {
+        self.add_remark(true, editor, inst, &message);
+    }
+
+    fn add_remark(&self, is_missed: bool, editor: &Editor, inst: Inst, message: &dyn Fn(&Places) -> String) {
+        self.log.inspect(|log| {
+            log.remark(is_missed, || {
+                let places = Places::new(editor);
+                Remark { is_missed, line: places.line(inst), message: message(&places) }
+            })
+        });
     }
 
     /// Shows a line to the user. Lines come out in pipeline order, whatever the threads do.

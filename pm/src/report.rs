@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::time::{Duration, Instant};
 
+use mini_ir::Ident;
 use parking_lot::Mutex;
 
-use crate::manager::Options;
+use crate::options::Options;
+use crate::remark::Remark;
 
 /// A pass broke a rule, made a false claim, or panicked.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,6 +37,23 @@ impl fmt::Display for Failure {
     }
 }
 
+/// What one pass did to one function.
+#[derive(Clone, Debug, Default)]
+pub struct PassRun {
+    /// The index among the pipeline's steps.
+    pub step: usize,
+    pub pass: String,
+    /// Such as `@f`.
+    pub function: String,
+    /// Whether the pass says that it changed the code.
+    pub changed: bool,
+    /// The cached analyses that outlived the pass.
+    pub kept: Vec<&'static str>,
+    /// The cached analyses that did not.
+    pub dropped: Vec<&'static str>,
+    pub remarks: Vec<Remark>,
+}
+
 #[derive(Debug, Default)]
 pub struct Report {
     /// Advice for the user.
@@ -45,6 +64,8 @@ pub struct Report {
     pub statistics: BTreeMap<(String, &'static str), usize>,
     /// By pass or check, summed over all threads.
     pub times: BTreeMap<String, Duration>,
+    /// By step, then by function; empty unless [`Options::history`] asks for it.
+    pub history: Vec<PassRun>,
     /// If several functions fail, the first one in the earliest pass.
     pub failure: Option<Failure>,
 }
@@ -54,12 +75,14 @@ pub(crate) struct Log<'a> {
     pub(crate) options: &'a Options,
     /// Each line with its step and function.
     lines: Mutex<Vec<(usize, usize, String)>>,
+    /// By step and function.
+    history: Mutex<BTreeMap<(usize, usize), PassRun>>,
     report: Mutex<Report>,
 }
 
 impl<'a> Log<'a> {
     pub(crate) fn new(options: &'a Options) -> Self {
-        Self { options, lines: Mutex::default(), report: Mutex::default() }
+        Self { options, lines: Mutex::default(), history: Mutex::default(), report: Mutex::default() }
     }
 
     pub(crate) fn note(&self, note: String) {
@@ -80,7 +103,8 @@ impl<'a> Log<'a> {
         let mut lines = self.lines.into_inner();
         lines.sort_by_key(|line| (line.0, line.1));
         let output = lines.into_iter().filter(|line| line.0 <= last_step).map(|line| line.2).collect();
-        Report { output, failure, ..self.report.into_inner() }
+        let history = self.history.into_inner().into_values().filter(|run| run.step <= last_step).collect();
+        Report { output, history, failure, ..self.report.into_inner() }
     }
 }
 
@@ -90,7 +114,10 @@ pub(crate) struct StepLog<'a> {
     pub(crate) log: &'a Log<'a>,
     pub(crate) pass: &'a str,
     pub(crate) step: usize,
+    /// The function's place in the module.
     pub(crate) function: usize,
+    /// `None` for a step on the whole module.
+    pub(crate) name: Option<Ident>,
 }
 
 impl StepLog<'_> {
@@ -102,6 +129,33 @@ impl StepLog<'_> {
     pub(crate) fn trace(&self, line: impl FnOnce() -> String) {
         if self.log.options.debug_pass_manager {
             self.print(line());
+        }
+    }
+
+    fn function_name(&self) -> String {
+        self.name.map_or("the module".into(), |name| format!("@{name}"))
+    }
+
+    /// Adds to this step's entry in the history, if one is kept.
+    pub(crate) fn chronicle(&self, add: impl FnOnce(&mut PassRun)) {
+        if self.log.options.history {
+            let (step, pass, function) = (self.step, self.pass.to_owned(), self.function_name());
+            let new = PassRun { step, pass, function, ..PassRun::default() };
+            add(self.log.history.lock().entry((step, self.function)).or_insert(new));
+        }
+    }
+
+    #[inline]
+    pub(crate) fn remark(&self, is_missed: bool, make: impl FnOnce() -> Remark) {
+        let options = self.log.options;
+        let shown = if is_missed { &options.missed_remarks } else { &options.remarks };
+        let is_shown = shown.iter().any(|&name| self.pass.split('<').next() == Some(name));
+        if is_shown || options.history {
+            let remark = make();
+            if is_shown {
+                self.print(remark.to_text(self.pass, self.function_name()));
+            }
+            self.chronicle(|run| run.remarks.push(remark));
         }
     }
 

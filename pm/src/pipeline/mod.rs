@@ -12,6 +12,23 @@ use crate::pass::{Pass, Run};
 pub(crate) const LOOP_CANONICALISERS: [&str; 2] = ["loop-simplify", "lcssa"];
 const ADAPTORS: [&str; 6] = ["module", "cgscc", "function", "loop", "loop-mssa", "repeat"];
 const UTILITIES: [&str; 4] = ["require", "invalidate", "print", "verify"];
+/// LLVM's analyses that have no counterpart to cache: the passes read the target and the assumptions from the module,
+/// and ask `aa` about memory.
+const UNCACHED_ANALYSES: [&str; 13] = [
+    "assumptions",
+    "basic-aa",
+    "block-freq",
+    "branch-prob",
+    "globals-aa",
+    "iv-users",
+    "memdep",
+    "memoryssa",
+    "opt-remark-emit",
+    "profile-summary",
+    "target-ir",
+    "target-lib-info",
+    "verify",
+];
 const MAX_STEPS: usize = 100_000;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,6 +61,8 @@ pub(crate) enum Action {
     Print(Option<&'static AnalysisInfo>),
     /// A cached analysis, or the function.
     Verify(Option<&'static AnalysisInfo>),
+    /// A request about one of [`UNCACHED_ANALYSES`].
+    Nothing,
 }
 
 #[derive(Clone)]
@@ -138,6 +157,11 @@ impl Pipeline {
             (name @ ("require" | "invalidate"), None) => {
                 return fail(element.offset, format!("'{name}' needs an analysis, as in {name}<domtree>"));
             }
+            ("require" | "invalidate" | "verify", Some(name))
+                if UNCACHED_ANALYSES.contains(&name) && AnalysisInfo::named(name).is_none() =>
+            {
+                Action::Nothing
+            }
             ("require", Some(name)) => Action::Require(find_analysis(name.trim(), element.parameters_offset)?),
             ("invalidate", Some("all")) => Action::Invalidate(None),
             ("invalidate", _) => Action::Invalidate(analysis()?),
@@ -146,6 +170,7 @@ impl Pipeline {
             (name, _) => {
                 let pass = find_pass(name, element.offset)?;
                 let level = match pass.run {
+                    Run::Module(_) if pass.nests_in_function => Level::Function,
                     Run::Module(_) => Level::Module,
                     Run::Function(_) => Level::Function,
                     Run::Loop(_) => Level::Loop,
