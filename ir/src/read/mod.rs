@@ -29,6 +29,7 @@ use self::cursor::RawName;
 pub(crate) use self::cursor::is_word_byte;
 use self::outline::{Outline, Span};
 use self::parser::{NodeNumbers, Parser, Scope};
+use self::preamble::Target;
 use crate::metadata::{Md, Metadata};
 use crate::module::{Context, Function, Global, GlobalId, Module};
 use crate::verify::{Site, verify_globals, verify_metadata};
@@ -54,16 +55,25 @@ impl ReadError {
 
 /// Reads and verifies a module.
 pub fn read(text: &[u8]) -> std::result::Result<Module, ReadError> {
-    read_module(text).map_err(|error| *error)
+    Module::read_for(text, None, None)
 }
 
-fn read_module(text: &[u8]) -> Result<Module> {
+impl Module {
+    /// As [`read`], with a triple and a data layout that override the module's own.
+    ///
+    /// They cannot be set afterwards, since the layout gives the alignments that the text leaves out.
+    pub fn read_for(text: &[u8], triple: Option<&str>, layout: Option<&str>) -> std::result::Result<Self, ReadError> {
+        read_module(text, Target { triple, layout }).map_err(|error| *error)
+    }
+}
+
+fn read_module(text: &[u8], target: Target) -> Result<Module> {
     const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
     let outline = Outline::new(text, if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 })?;
     let (mut scope, mut context) = (Scope { text, ..Scope::default() }, Context::default());
 
     let global_spans = declare_globals(&outline, &mut scope)?;
-    preamble::read(&outline.preamble, &mut scope, &mut context)?;
+    preamble::read(&outline.preamble, target, &mut scope, &mut context)?;
     read_metadata(&outline, &mut scope, &mut context)?;
     let headers = read_all(&global_spans, |&span| Parser::new(&scope, &context, span).global())?;
     let (globals, is_defined): (Vec<Global>, Vec<bool>) = headers.into_iter().unzip();

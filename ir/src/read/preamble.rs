@@ -11,8 +11,14 @@ use crate::module::Context;
 
 const COMDAT_SELECTIONS: [&str; 5] = ["any", "exactmatch", "largest", "nodeduplicate", "samesize"];
 
-pub(super) fn read(spans: &[Span], scope: &mut Scope, context: &mut Context) -> Result<()> {
-    let (mut type_names, mut groups) = (Vec::new(), Vec::new());
+/// What overrides the module's `target` lines.
+pub(super) struct Target<'a> {
+    pub(super) triple: Option<&'a str>,
+    pub(super) layout: Option<&'a str>,
+}
+
+pub(super) fn read(spans: &[Span], target: Target, scope: &mut Scope, context: &mut Context) -> Result<()> {
+    let (mut type_names, mut groups, mut layout_start) = (Vec::new(), Vec::new(), 0);
     for &span in spans {
         let mut cursor = Cursor::new(&scope.text[..span.end], span.start);
         if cursor.peek() == b'%' {
@@ -24,13 +30,14 @@ pub(super) fn read(spans: &[Span], scope: &mut Scope, context: &mut Context) -> 
         } else if cursor.sees_word("attributes") {
             groups.push(span);
         } else {
-            setting(&mut cursor, context)?;
+            setting(&mut cursor, context, &mut layout_start)?;
         }
     }
-    if context.layout_text.is_none() {
-        let implied = DataLayout::implied_by(context.triple.map_or(&[], Symbol::bytes));
-        context.layout = DataLayout::parse(implied).expect("the implied layouts are well-formed");
-    }
+    context.triple = target.triple.map(Symbol::new).or(context.triple);
+    context.layout_text = target.layout.map(Symbol::new).or(context.layout_text);
+    let implied = || DataLayout::implied_by(context.triple.map_or(&[], Symbol::bytes)).to_owned();
+    context.layout = DataLayout::parse(&context.layout_text.map_or_else(implied, |text| text.to_string()))
+        .or_else(|specifier| ReadError::at(layout_start, format!("'{specifier}' in the data layout is malformed")))?;
 
     *scope.types.get_mut() = vec![None; type_names.len()];
     for name in type_names {
@@ -45,7 +52,7 @@ pub(super) fn read(spans: &[Span], scope: &mut Scope, context: &mut Context) -> 
     Ok(())
 }
 
-fn setting(cursor: &mut Cursor, context: &mut Context) -> Result<()> {
+fn setting(cursor: &mut Cursor, context: &mut Context, layout_start: &mut usize) -> Result<()> {
     let assigned =
         |cursor: &mut Cursor| cursor.expect(b'=').and_then(|()| cursor.string().map(|text| Some(Symbol::new(text))));
     if cursor.peek() == b'$' {
@@ -67,10 +74,7 @@ fn setting(cursor: &mut Cursor, context: &mut Context) -> Result<()> {
         } else {
             cursor.keyword(|word| (word == b"datalayout").then_some(()), "'triple' or 'datalayout'")?;
             context.layout_text = assigned(cursor)?;
-            context.layout = DataLayout::parse(&context.layout_text.map(|text| text.to_string()).unwrap_or_default())
-                .or_else(|specifier| {
-                ReadError::at(start, format!("'{specifier}' in the data layout is malformed"))
-            })?;
+            *layout_start = start;
         }
     }
     if cursor.is_at_end() { Ok(()) } else { cursor.fail("expected the next definition or declaration") }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use clap::Parser;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
+use mini_ir::DataLayout;
 use mini_pm::Pass;
 
 use super::Stop;
@@ -28,8 +29,11 @@ pub(super) struct Arguments {
     #[arg(value_name = "FILE")]
     pub(super) input: Option<PathBuf>,
     /// The passes to run, as a list or in LLVM's nested spelling
-    #[arg(long, value_name = "PIPELINE", default_value = "", hide_default_value = true)]
-    pub(super) passes: String,
+    #[arg(short, long, alias = "p", value_name = "PIPELINE")]
+    passes: Option<String>,
+    /// The standard pipeline of that level: -O2 is short for -passes='default<O2>'
+    #[arg(short = 'O', value_name = "LEVEL", value_parser = standard_pipeline, conflicts_with = "passes")]
+    level: Option<String>,
     /// Where to write the result; `-` or nothing for standard output
     #[arg(short, value_name = "FILE")]
     pub(super) output: Option<PathBuf>,
@@ -39,10 +43,15 @@ pub(super) struct Arguments {
     /// Write no module
     #[arg(long)]
     pub(super) disable_output: bool,
+    /// Remove all debug info before the first pass
+    #[arg(long)]
+    pub(super) strip_debug: bool,
+    #[command(flatten)]
+    pub(super) target: Target,
     #[command(flatten)]
     pub(super) switches: Switches,
     /// Run two versions of a module side by side, and check the second's behaviour and variables
-    #[arg(long, num_args = 2, value_names = ["BEFORE", "AFTER"], conflicts_with_all = ["input", "passes", "output"])]
+    #[arg(long, num_args = 2, value_names = ["BEFORE", "AFTER"], conflicts_with_all = ["input", "passes", "level", "output"])]
     pub(super) compare: Vec<PathBuf>,
     /// List the passes and analyses
     #[arg(long)]
@@ -56,6 +65,30 @@ pub(super) struct Arguments {
     /// How many threads to use [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub(super) threads: Option<u16>,
+}
+
+impl Arguments {
+    pub(super) fn pipeline(&self) -> &str {
+        self.passes.as_deref().or(self.level.as_deref()).unwrap_or_default()
+    }
+}
+
+fn standard_pipeline(level: &str) -> Result<String, &'static str> {
+    if matches!(level, "0" | "1" | "2") { Ok(format!("default<O{level}>")) } else { Err("the levels are 0, 1 and 2") }
+}
+
+#[derive(clap::Args, Default)]
+pub(super) struct Target {
+    /// The target triple, in place of the module's
+    #[arg(long, value_name = "TRIPLE")]
+    pub(super) mtriple: Option<String>,
+    /// The data layout, in place of the module's
+    #[arg(long, value_name = "LAYOUT", value_parser = data_layout)]
+    pub(super) data_layout: Option<String>,
+}
+
+fn data_layout(text: &str) -> Result<String, String> {
+    DataLayout::parse(text).map(|_| text.to_owned()).map_err(|specifier| format!("'{specifier}' is malformed"))
 }
 
 /// `given` lacks the program's name.
@@ -73,6 +106,8 @@ pub(crate) fn parse<Tool: Parser>(given: &[OsString]) -> Result<Tool, Stop> {
 fn with_two_dashes(given: &[OsString]) -> Vec<OsString> {
     let options_end = given.iter().position(|word| word == "--").unwrap_or(given.len());
     let respell = |(index, word): (usize, &OsString)| match word.as_encoded_bytes() {
+        [b'-', b'O', _] => word.clone(),
+        [b'-', b'-', b'O', _] if index < options_end => word.to_string_lossy()[1..].into(),
         [b'-', first, second, ..] if *first != b'-' && *second != b'=' && index < options_end => {
             let mut long = OsString::from("-");
             long.push(word);
@@ -83,16 +118,21 @@ fn with_two_dashes(given: &[OsString]) -> Vec<OsString> {
     given.iter().enumerate().map(respell).collect()
 }
 
+/// `passes` for `--passes=dce`, and `O` for `-O2`.
+fn option_name(word: &str) -> &str {
+    let name = word.trim_start_matches('-').split([' ', '=']).next().unwrap_or_default();
+    if name.len() == 2 && name.starts_with('O') { "O" } else { name }
+}
+
 /// Points at the offending word of the command line.
 fn explain(command: &clap::Command, error: &clap::Error, given: &[OsString]) -> String {
     let words: Vec<String> = given.iter().map(|word| word.to_string_lossy().into_owned()).collect();
     let culprit = match error.get(ContextKind::InvalidArg) {
-        Some(ContextValue::String(argument)) => argument.split([' ', '=']).next().unwrap_or_default(),
+        Some(ContextValue::String(argument)) => argument,
         _ => "",
     };
-    let name = culprit.trim_start_matches('-');
-    let place =
-        words.iter().rposition(|word| word.trim_start_matches('-').split('=').next() == Some(name)).unwrap_or(0);
+    let name = option_name(culprit);
+    let place = words.iter().rposition(|word| option_name(word) == name).unwrap_or(0);
     let message = match error.kind() {
         ErrorKind::UnknownArgument if !culprit.starts_with('-') => "only one input file can be given".to_owned(),
         ErrorKind::UnknownArgument if Pass::named(name).is_some() => {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use mini_ir::Module;
 
+use super::arguments::Target;
 use super::{Stop, refuse};
 use crate::diagnostic::Diagnostic;
 
@@ -17,6 +18,10 @@ fn named(path: Option<&Path>) -> Option<&Path> {
 }
 
 pub(crate) fn read_module(path: Option<&Path>) -> Result<Module, Stop> {
+    read_module_for(path, &Target::default())
+}
+
+pub(super) fn read_module_for(path: Option<&Path>, target: &Target) -> Result<Module, Stop> {
     let name = named(path).map_or("<stdin>".into(), |path| path.display().to_string());
     let mut text = Vec::new();
     let outcome = match named(path) {
@@ -27,7 +32,7 @@ pub(crate) fn read_module(path: Option<&Path>) -> Result<Module, Stop> {
     if text.starts_with(b"BC\xc0\xde") {
         return refuse(format!("{name} is LLVM bitcode; llvm-dis-22 makes IR text of it, as does clang's -S"));
     }
-    mini_ir::read(&text)
+    Module::read_for(&text, target.mtriple.as_deref(), target.data_layout.as_deref())
         .map_err(|error| Stop::Refused(Diagnostic::error(&name, &text, error.offset, &error.message).to_string()))
 }
 

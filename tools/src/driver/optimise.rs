@@ -15,7 +15,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<(), Stop> {
     if arguments.print_passes {
         return files::write(None, |output| output.write_all(listings::passes().as_bytes()));
     }
-    let text = &arguments.passes;
+    let text = arguments.pipeline();
     let pipeline = Pipeline::parse(text).map_err(|error| {
         Stop::Refused(Diagnostic::error("-passes", text.as_bytes(), error.offset, &error.message).to_string())
     })?;
@@ -54,7 +54,10 @@ fn observers(arguments: &Arguments, module: &Module, pipeline: &Pipeline) -> Res
 
 fn optimise(arguments: &Arguments, pipeline: &Pipeline) -> Result<(), Stop> {
     let started = Instant::now();
-    let mut module = files::read_module(arguments.input.as_deref())?;
+    let mut module = files::read_module_for(arguments.input.as_deref(), &arguments.target)?;
+    if arguments.strip_debug {
+        module.strip_debug_info();
+    }
     tracing::info!(functions = module.functions.len(), elapsed = ?started.elapsed(), "read");
     let read = Instant::now();
 
