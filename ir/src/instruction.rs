@@ -168,6 +168,19 @@ impl BinaryOp {
         matches!(self, Self::FAdd | Self::FSub | Self::FMul | Self::FDiv | Self::FRem)
     }
 
+    pub fn is_commutative(self) -> bool {
+        matches!(self, Self::Add | Self::Mul | Self::And | Self::Or | Self::Xor | Self::FAdd | Self::FMul)
+    }
+
+    pub fn is_shift(self) -> bool {
+        matches!(self, Self::Shl | Self::LShr | Self::AShr)
+    }
+
+    /// Whether this is an integer division or remainder, and so undefined for some operands.
+    pub fn is_division(self) -> bool {
+        matches!(self, Self::UDiv | Self::SDiv | Self::URem | Self::SRem)
+    }
+
     /// The flags that this operation may carry.
     pub fn allowed_flags(self) -> Flags {
         match self {
@@ -211,6 +224,17 @@ keywords! {
 impl IntPredicate {
     pub fn is_signed(self) -> bool {
         matches!(self, Self::Sgt | Self::Sge | Self::Slt | Self::Sle)
+    }
+
+    pub fn is_equality(self) -> bool {
+        matches!(self, Self::Eq | Self::Ne)
+    }
+
+    /// The same order on signed or unsigned numbers.
+    pub fn with_sign(self, signed: bool) -> Self {
+        use IntPredicate::*;
+        let orders = if signed { [Sgt, Sge, Slt, Sle] } else { [Ugt, Uge, Ult, Ule] };
+        if self.is_equality() { self } else { orders[(self as usize - 2) % 4] }
     }
 
     /// Whether the predicate is true of operands that compare like this.

@@ -34,6 +34,39 @@ impl Int {
         self.bits == 0
     }
 
+    pub fn is_one(self) -> bool {
+        self.bits == 1
+    }
+
+    pub fn is_all_ones(self) -> bool {
+        self.signed() == -1
+    }
+
+    pub fn is_negative(self) -> bool {
+        self.signed() < 0
+    }
+
+    /// The low bits of `value`, as many as this has.
+    pub fn like(self, value: i128) -> Self {
+        Self::new(self.width, value)
+    }
+
+    /// The least and the greatest integer of a width.
+    pub fn limits(width: u32, signed: bool) -> (Self, Self) {
+        let least = Self::new(width, if signed { 1 << (width - 1) } else { 0 });
+        (least, !least)
+    }
+
+    /// The exponent of a power of two.
+    pub fn exact_log2(self) -> Option<u32> {
+        self.bits.is_power_of_two().then(|| self.bits.trailing_zeros())
+    }
+
+    /// The value as an amount to shift by, unless such a shift gives poison.
+    pub fn as_shift(self) -> Option<u32> {
+        (self.bits < self.width.into()).then_some(self.bits as u32)
+    }
+
     pub fn is_signed_min(self) -> bool {
         self.bits == 1 << (self.width - 1)
     }
@@ -65,7 +98,7 @@ impl Int {
             unless(Flags::NUW, unsigned != Some(result.bits), result)?;
             unless(Flags::NSW, signed != Some(result.signed()), result)
         };
-        let amount = (b < self.width.into()).then_some(b as u32);
+        let amount = other.as_shift();
         match op {
             UDiv | URem | SDiv | SRem if b == 0 => None,
             SDiv | SRem if self.is_signed_min() && signed_b == -1 => None,
@@ -88,5 +121,40 @@ impl Int {
             Xor => Some(of(a ^ b)),
             FAdd | FSub | FMul | FDiv | FRem => None,
         }
+    }
+}
+
+/// The operators wrap.
+macro_rules! operators {
+    ($($trait:ident $method:ident $on_bits:expr),*) => {$(
+        impl std::ops::$trait for Int {
+            type Output = Self;
+
+            #[inline]
+            fn $method(self, other: Self) -> Self {
+                self.like($on_bits(self.bits, other.bits) as i128)
+            }
+        }
+    )*};
+}
+
+operators!(
+    Add add u128::wrapping_add, Sub sub u128::wrapping_sub, Mul mul u128::wrapping_mul,
+    BitAnd bitand std::ops::BitAnd::bitand, BitOr bitor std::ops::BitOr::bitor, BitXor bitxor std::ops::BitXor::bitxor
+);
+
+impl std::ops::Not for Int {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        self.like(!self.bits as i128)
+    }
+}
+
+impl std::ops::Neg for Int {
+    type Output = Self;
+
+    fn neg(self) -> Self {
+        self.like(self.bits.wrapping_neg() as i128)
     }
 }

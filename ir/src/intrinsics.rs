@@ -2,6 +2,8 @@
 
 use crate::attributes::{Facts, Has};
 use crate::effects::{MemoryEffects, ModRef};
+use crate::instruction::{BinaryOp, Flags, IntPredicate};
+use crate::keyword::keywords;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Intrinsic {
@@ -13,15 +15,61 @@ pub enum Intrinsic {
     MemTransfer,
     MemSet,
     /// A function of its arguments that is safe to call anywhere.
-    Arithmetic,
+    Arithmetic(Math),
     /// Known only by its declared attributes.
     Other,
 }
 
-/// First words, after `llvm.`, of the arithmetic intrinsics.
-const ARITHMETIC: &str = "abs smax smin umax umin scmp ucmp ctpop ctlz cttz bswap bitreverse fshl fshr \
-    sadd uadd ssub usub smul umul sshl ushl fabs sqrt fma fmuladd floor ceil trunc rint nearbyint round roundeven \
-    copysign minnum maxnum minimum maximum pow powi sin cos exp exp2 log log2 log10";
+keywords! {
+    /// The intrinsics that only compute, by their names after `llvm.`.
+    pub enum Math {
+        Abs = "abs", SMax = "smax", SMin = "smin", UMax = "umax", UMin = "umin", SCmp = "scmp", UCmp = "ucmp",
+        CtPop = "ctpop", Ctlz = "ctlz", Cttz = "cttz", BSwap = "bswap", BitReverse = "bitreverse",
+        FShl = "fshl", FShr = "fshr",
+        SAddSat = "sadd.sat", UAddSat = "uadd.sat", SSubSat = "ssub.sat", USubSat = "usub.sat",
+        SShlSat = "sshl.sat", UShlSat = "ushl.sat",
+        SAddOverflow = "sadd.with.overflow", UAddOverflow = "uadd.with.overflow",
+        SSubOverflow = "ssub.with.overflow", USubOverflow = "usub.with.overflow",
+        SMulOverflow = "smul.with.overflow", UMulOverflow = "umul.with.overflow",
+        FAbs = "fabs", Sqrt = "sqrt", Fma = "fma", FMulAdd = "fmuladd", CopySign = "copysign",
+        Floor = "floor", Ceil = "ceil", Trunc = "trunc", Rint = "rint", NearbyInt = "nearbyint", Round = "round",
+        RoundEven = "roundeven", MinNum = "minnum", MaxNum = "maxnum", Minimum = "minimum", Maximum = "maximum",
+        Pow = "pow", PowI = "powi", Sin = "sin", Cos = "cos", Exp = "exp", Exp2 = "exp2",
+        Log = "log", Log2 = "log2", Log10 = "log10",
+    }
+}
+
+impl Math {
+    /// `name` may go on with type suffixes.
+    fn from_name(name: &[u8]) -> Option<Self> {
+        let mut ends = memchr::memchr_iter(b'.', name).chain([name.len()]);
+        ends.find_map(|end| Self::from_keyword(&name[..end]))
+    }
+
+    /// For the `with.overflow` intrinsics: the operation, and the flag whose breach they report.
+    pub fn checked_operation(self) -> Option<(BinaryOp, Flags)> {
+        Some(match self {
+            Self::SAddOverflow => (BinaryOp::Add, Flags::NSW),
+            Self::UAddOverflow => (BinaryOp::Add, Flags::NUW),
+            Self::SSubOverflow => (BinaryOp::Sub, Flags::NSW),
+            Self::USubOverflow => (BinaryOp::Sub, Flags::NUW),
+            Self::SMulOverflow => (BinaryOp::Mul, Flags::NSW),
+            Self::UMulOverflow => (BinaryOp::Mul, Flags::NUW),
+            _ => return None,
+        })
+    }
+
+    /// For the integer minima and maxima: the predicate under which the first operand is the result.
+    pub fn preference(self) -> Option<IntPredicate> {
+        Some(match self {
+            Self::SMax => IntPredicate::Sgt,
+            Self::SMin => IntPredicate::Slt,
+            Self::UMax => IntPredicate::Ugt,
+            Self::UMin => IntPredicate::Ult,
+            _ => return None,
+        })
+    }
+}
 
 impl Intrinsic {
     pub fn from_name(name: &[u8]) -> Option<Self> {
@@ -33,8 +81,7 @@ impl Intrinsic {
             (b"memcpy" | b"memmove" | b"memset", b"element") => Self::Other,
             (b"memcpy" | b"memmove", _) => Self::MemTransfer,
             (b"memset", _) => Self::MemSet,
-            (word, _) if ARITHMETIC.split_ascii_whitespace().any(|known| known.as_bytes() == word) => Self::Arithmetic,
-            _ => Self::Other,
+            _ => Math::from_name(rest).map_or(Self::Other, Self::Arithmetic),
         })
     }
 
@@ -44,7 +91,7 @@ impl Intrinsic {
             Self::Lifetime | Self::MemTransfer => (has, MemoryEffects::arguments(ModRef::all())),
             Self::MemSet => (has, MemoryEffects::arguments(ModRef::WRITE)),
             Self::Hint => (has, MemoryEffects { inaccessible: ModRef::all(), ..MemoryEffects::NONE }),
-            Self::Arithmetic => (has | Has::SPECULATABLE, MemoryEffects::NONE),
+            Self::Arithmetic(_) => (has | Has::SPECULATABLE, MemoryEffects::NONE),
             Self::Other => return Facts::NONE,
         };
         Facts { has, memory, ..Facts::NONE }

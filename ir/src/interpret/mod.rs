@@ -16,8 +16,6 @@ mod calls;
 mod compile;
 mod constants;
 mod execute;
-mod floats;
-mod intrinsics;
 mod libc;
 mod machine;
 mod memory;
@@ -36,6 +34,7 @@ use self::machine::Machine;
 use self::step::Routine;
 pub use self::watch::{Change, Event, Inputs, Reading, Stop, Trace};
 pub use self::word::Word;
+use crate::fold::{floats, intrinsics};
 use crate::{ConstKind, Function, GlobalId, GlobalKind, Ident, Inst, Module, Symbol};
 
 #[derive(Clone, Copy, Debug)]
@@ -95,6 +94,12 @@ enum Halt {
 }
 
 type Outcome<T = ()> = Result<T, Box<Halt>>;
+
+impl From<floats::Unsupported> for Box<Halt> {
+    fn from(what: floats::Unsupported) -> Self {
+        Box::new(Halt::End(Ending::Unsupported(what.0)))
+    }
+}
 
 #[cold]
 fn end<T>(ending: Ending) -> Outcome<T> {

@@ -5,9 +5,12 @@ use std::cmp::Ordering;
 use rustc_apfloat::ieee::{BFloat, Double, Half, Quad, Single, X87DoubleExtended};
 use rustc_apfloat::{Float, FloatConvert, Status};
 
-use super::shape::scalar_width;
-use super::{Outcome, unsupported};
 use crate::{BinaryOp, CastOp, FloatKind, FloatPredicate, Int, Op, Type, TypeKind};
+
+/// What cannot be computed here, such as arithmetic on `ppc_fp128`.
+pub(crate) struct Unsupported(pub(crate) String);
+
+pub(crate) type Outcome<T> = Result<T, Unsupported>;
 
 /// Runs `$body` with `$format` as the software type for the float type `$ty`.
 macro_rules! in_format {
@@ -20,17 +23,21 @@ macro_rules! in_format {
                 type $format = $software;
                 $body
             })*
-            _ => return unsupported(format!("arithmetic on {}", $ty)),
+            _ => return Err(Unsupported(format!("arithmetic on {}", $ty))),
         }
     };
 }
 
-pub(super) const DOUBLE: Type = Type::float(FloatKind::Double);
-pub(super) const FLOAT: Type = Type::float(FloatKind::Float);
+pub(crate) const DOUBLE: Type = Type::float(FloatKind::Double);
+pub(crate) const FLOAT: Type = Type::float(FloatKind::Float);
+
+fn width_of(number: Type) -> u32 {
+    number.primitive_width().expect("an integer or a float") as u32
+}
 
 /// The operations that the hardware does, on `f32` or `f64`.
 #[inline(always)]
-pub(super) fn native<F>(op: BinaryOp, left: F, right: F) -> F
+pub(crate) fn native<F>(op: BinaryOp, left: F, right: F) -> F
 where
     F: std::ops::Add<Output = F>
         + std::ops::Sub<Output = F>
@@ -48,7 +55,7 @@ where
 }
 
 /// Rounds if the format is wider than a double.
-pub(super) fn to_double(ty: Type, value: Int) -> Outcome<f64> {
+pub(crate) fn to_double(ty: Type, value: Int) -> Outcome<f64> {
     Ok(match ty {
         DOUBLE => f64::from_bits(value.unsigned() as u64),
         FLOAT => f32::from_bits(value.unsigned() as u32).into(),
@@ -56,7 +63,7 @@ pub(super) fn to_double(ty: Type, value: Int) -> Outcome<f64> {
     })
 }
 
-pub(super) fn from_double(ty: Type, value: f64) -> Outcome<Int> {
+pub(crate) fn from_double(ty: Type, value: f64) -> Outcome<Int> {
     let double = Int::new(64, value.to_bits().into());
     match ty {
         DOUBLE => Ok(double),
@@ -73,7 +80,7 @@ fn to_quad(ty: Type, value: Int) -> Outcome<Quad> {
 fn convert(from: Type, to: Type, value: Int) -> Outcome<Int> {
     let quad = to_quad(from, value)?;
     Ok(Int::new(
-        scalar_width(to),
+        width_of(to),
         in_format!(to, Format => FloatConvert::<Format>::convert(quad, &mut false).value.to_bits()) as i128,
     ))
 }
@@ -90,7 +97,12 @@ fn software<Format: Float>(op: BinaryOp, left: Int, right: Int) -> u128 {
     result.value.to_bits()
 }
 
-fn holds(predicate: FloatPredicate, order: Option<Ordering>) -> bool {
+/// Whether a number is so small that a processor may be told to flush it to zero.
+pub(super) fn is_subnormal(ty: Type, value: Int) -> Outcome<bool> {
+    Ok(in_format!(ty, Format => Format::from_bits(value.unsigned()).is_denormal()))
+}
+
+pub(super) fn holds(predicate: FloatPredicate, order: Option<Ordering>) -> bool {
     // The predicates are numbered by the outcomes that satisfy them.
     let outcome = match order {
         Some(Ordering::Equal) => 1,
@@ -102,8 +114,8 @@ fn holds(predicate: FloatPredicate, order: Option<Ordering>) -> bool {
 }
 
 /// `None` is poison.
-pub(super) fn compute(op: Op, source: Type, ty: Type, values: &[Int]) -> Outcome<Option<Int>> {
-    let (width, value, is_native) = (scalar_width(ty), values[0], |ty: Type| matches!(ty, FLOAT | DOUBLE));
+pub(crate) fn compute(op: Op, source: Type, ty: Type, values: &[Int]) -> Outcome<Option<Int>> {
+    let (width, value, is_native) = (width_of(ty), values[0], |ty: Type| matches!(ty, FLOAT | DOUBLE));
     let of_bits = |bits: u128| Int::new(width, bits as i128);
     Ok(Some(match op {
         Op::FNeg => of_bits(value.unsigned() ^ 1 << (width - 1)),
@@ -127,7 +139,7 @@ pub(super) fn compute(op: Op, source: Type, ty: Type, values: &[Int]) -> Outcome
         Op::Cast(op @ (CastOp::FpToSi | CastOp::FpToUi)) => {
             return to_integer(source, value, width, op == CastOp::FpToSi);
         }
-        _ => return unsupported(format!("'{}' on {source}", op.keyword())),
+        _ => return Err(Unsupported(format!("'{}' on {source}", op.keyword()))),
     }))
 }
 

@@ -1,13 +1,13 @@
 //! The intrinsics, and the functions of `<math.h>`, that compute one scalar from others.
 
-use super::{Outcome, floats};
+use super::floats::{self, Outcome};
 use crate::{BinaryOp, Flags, Int, IntPredicate, Type};
 
 type IntegerFunction = fn(&[Int]) -> Option<Int>;
 type RealFunction = fn(&[f64]) -> f64;
 
 #[derive(Clone, Copy)]
-pub(super) enum Lanewise {
+pub(crate) enum Lanewise {
     /// `None` is poison. The result is truncated to its type.
     Integer(IntegerFunction),
     /// Computed in doubles.
@@ -16,7 +16,7 @@ pub(super) enum Lanewise {
 
 impl Lanewise {
     /// `ty` is that of the first operand.
-    pub(super) fn apply(self, ty: Type, operands: &[Int]) -> Outcome<Option<Int>> {
+    pub(crate) fn apply(self, ty: Type, operands: &[Int]) -> Outcome<Option<Int>> {
         match self {
             Self::Integer(function) => Ok(function(operands)),
             Self::Real(function) => {
@@ -29,7 +29,7 @@ impl Lanewise {
 }
 
 /// By its name in C for doubles, or after `llvm.`, with the number of its operands.
-pub(super) fn real(name: &str) -> Option<(RealFunction, usize)> {
+pub(crate) fn real(name: &str) -> Option<(RealFunction, usize)> {
     let unary = |function: RealFunction| Some((function, 1));
     let binary = |function: RealFunction| Some((function, 2));
     match name {
@@ -120,7 +120,7 @@ fn float_class(x: &[Int]) -> Option<Int> {
 }
 
 /// By its name after `llvm.` and without type suffixes, with the number of its operands.
-pub(super) fn integer(name: &str) -> Option<(IntegerFunction, usize)> {
+pub(crate) fn integer(name: &str) -> Option<(IntegerFunction, usize)> {
     use BinaryOp::{Add, Mul, Sub};
     let unary = |function: IntegerFunction| Some((function, 1));
     let binary = |function: IntegerFunction| Some((function, 2));
