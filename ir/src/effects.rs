@@ -4,6 +4,7 @@ use crate::attributes::{Facts, Has, Signature};
 use crate::code::Code;
 use crate::constant::ConstKind;
 use crate::instruction::{Access, AtomicOrdering, BinaryOp, Flags, Op};
+use crate::intern::Ident;
 use crate::intrinsics::Intrinsic;
 use crate::module::{Context, FunctionHeader};
 use crate::value::{Inst, Value};
@@ -172,6 +173,13 @@ impl Context {
         let (arguments, intrinsic) =
             (&operands[1..=signature.params.len()], header.and_then(|header| header.intrinsic));
         Some(Call { callee: operands[0], arguments, intrinsic, signature, header })
+    }
+
+    /// Whether `call` calls the intrinsic of this name, at whatever types.
+    pub fn is_call_of(&self, call: &Call, intrinsic: &str) -> bool {
+        let name = call.callee.as_const().and_then(|callee| callee.as_global()).map(|id| self.globals[id].name);
+        let Some(Ident::Named(name)) = name.filter(|_| call.intrinsic.is_some()) else { return false };
+        name.bytes().strip_prefix(intrinsic.as_bytes()).is_some_and(|types| matches!(types, [] | [b'.', ..]))
     }
 
     pub fn intrinsic(&self, code: &Code, inst: Inst) -> Option<Intrinsic> {

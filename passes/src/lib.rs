@@ -22,6 +22,7 @@ mod loop_simplify;
 mod loop_unroll;
 mod lower_expect;
 mod mem2reg;
+mod memory;
 mod reassociate;
 mod sccp;
 mod schedule;

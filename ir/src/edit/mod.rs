@@ -245,25 +245,33 @@ impl<'a> Editor<'a> {
         self.code.set_attachments(inst, attachments);
     }
 
+    /// Prepares `inst` to run where it did not: drops the metadata whose breach would be undefined behaviour.
+    pub fn drop_promises(&mut self, inst: Inst) {
+        let kept = self.attachments(inst).filter(|kind, _| {
+            matches!(kind.bytes(), b"range" | b"nonnull" | b"align" | b"fpmath" | b"prof" | b"annotation")
+        });
+        if kept != self.attachments(inst) {
+            self.set_attachments(inst, kept);
+        }
+    }
+
+    /// Gives `to` the `!llvm.loop` of `from`, for when it takes the same back edge.
+    pub fn copy_loop_metadata(&mut self, from: Inst, to: Inst) {
+        let copied = |from: Attachments, to: Attachments| {
+            let loops = from.entries().iter().filter(|entry| entry.0.is("llvm.loop"));
+            loops.fold(to, |to, &(kind, node)| to.with(kind, node))
+        };
+        let debug = copied(self.debug.attachments(from), self.debug.attachments(to));
+        self.set_attachments(to, copied(self.attachments(from), self.attachments(to)));
+        self.debug.set_attachments(to, debug);
+    }
+
     /// Moves `!llvm.loop` to the terminator that now takes the back edge.
     pub fn move_loop_metadata(&mut self, from: Inst, to: Inst) {
-        let is_loop = |kind: crate::Symbol| kind.is("llvm.loop");
-        let moved = |from: Attachments, to: Attachments| {
-            let to = from
-                .entries()
-                .iter()
-                .filter(|entry| is_loop(entry.0))
-                .fold(to, |to, &(kind, node)| to.with(kind, node));
-            (from.filter(|kind, _| !is_loop(kind)), to)
-        };
-        let (code, debug) = (
-            moved(self.attachments(from), self.attachments(to)),
-            moved(self.debug.attachments(from), self.debug.attachments(to)),
-        );
-        for (inst, code, debug) in [(from, code.0, debug.0), (to, code.1, debug.1)] {
-            self.set_attachments(inst, code);
-            self.debug.set_attachments(inst, debug);
-        }
+        self.copy_loop_metadata(from, to);
+        let others = |attachments: Attachments| attachments.filter(|kind, _| !kind.is("llvm.loop"));
+        self.set_attachments(from, others(self.attachments(from)));
+        self.debug.set_attachments(from, others(self.debug.attachments(from)));
     }
 
     /// Names a value or block, adding a number if the name is in use. An empty name leaves it unnamed.
