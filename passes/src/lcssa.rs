@@ -4,7 +4,7 @@
 //! can the alloca that a lifetime marker names.
 
 use fxhash::FxHashMap;
-use mini_ir::{Block, Const, Editor, Inst, Intrinsic, Type, Use, Value};
+use mini_ir::{Block, Const, Editor, Inst, Intrinsic, Op, Type, Use, Value};
 use mini_pm::analysis::{DomTree, Loop, LoopInfo};
 use mini_pm::{Pass, PassContext, Preserved, Run};
 
@@ -42,6 +42,22 @@ fn lcssa(editor: &mut Editor, context: &mut PassContext) -> Preserved {
     Preserved::cfg().if_changed(inserted > 0)
 }
 
+/// What stands for `value` in a dedicated exit of the loop: a phi if the loop defines it.
+pub(crate) fn value_at_exit(editor: &mut Editor, current: Loop, value: Value, exit: Block) -> Value {
+    if !current.defines(editor, value) {
+        return value;
+    }
+    let passes_it_on = |&user: &Inst| {
+        editor.op(user) == Op::Phi && editor.block_of(user) == exit && editor.sole_incoming(user) == Some(value)
+    };
+    let existing = editor.users(value).find(passes_it_on);
+    let phi = existing.unwrap_or_else(|| {
+        let entries: Vec<(Value, Block)> = editor.predecessors(exit).map(|from| (value, from)).collect();
+        editor.insert_phi(exit, editor.type_of(value), &editor.derived_name(value, ".lcssa"), &entries)
+    });
+    phi.into()
+}
+
 /// Finds what stands for one instruction in the blocks outside its loop.
 struct Closer<'a> {
     inst: Inst,
@@ -64,6 +80,9 @@ impl Closer<'_> {
                 predecessors.into_iter().map(|block| (self.value_in(editor, block), block)).collect();
             editor.set_incoming(phi, &entries);
         }
+        let (name, mut in_text_order) = (editor.derived_name(self.inst, ".lcssa"), self.phis.clone());
+        in_text_order.sort_unstable_by_key(|&phi| editor.block_of(phi));
+        in_text_order.into_iter().for_each(|phi| editor.set_name(phi, &name));
         self.phis
     }
 
@@ -83,7 +102,7 @@ impl Closer<'_> {
         let path: Vec<Block> = std::iter::successors(Some(block), outside_above).collect();
         let top = path[path.len() - 1];
         let phi = self.known.get(&top).copied().unwrap_or_else(|| {
-            self.phis.push(editor.insert_phi(top, ty, &editor.derived_name(self.inst, ".lcssa"), &[]));
+            self.phis.push(editor.insert_phi(top, ty, b"", &[]));
             self.phis[self.phis.len() - 1]
         });
         self.known.extend(path.into_iter().map(|block| (block, phi)));

@@ -1,66 +1,91 @@
 //! Hoisting: an instruction whose operands and memory the loop does not change computes the same in the preheader.
+//!
+//! One that writes memory or may never return moves only if it *leads* the loop: nothing before it in the header
+//! touches memory or can stop, so running it first reorders nothing, and repeating it would add nothing.
 
-use mini_ir::{Call, Editor, Has, Inst, ModRef, Op, Position, Type};
-use mini_pm::analysis::{MemoryLocation, Subject};
+use mini_ir::{Call, Editor, Flags, Has, Inst, ModRef, Op, Position, Type};
+use mini_pm::PassContext;
+use mini_pm::analysis::{MemoryLocation, ObjectKind, Subject};
 
 use super::Motion;
+use super::memory::footprint;
+use super::regroup::regroup;
+
+/// Why an instruction with invariant operands stays.
+enum Obstacle {
+    /// It is not of a kind that moves.
+    Kind,
+    Clobber(Inst),
+    MayNotRun,
+}
 
 impl Motion<'_> {
     /// Inner loops have already put their invariants into this loop's own blocks. Returns how many moved.
-    pub(super) fn hoist(&self, editor: &mut Editor) -> usize {
-        let mut hoisted = 0;
+    pub(super) fn hoist(&self, editor: &mut Editor, context: &PassContext) -> usize {
+        let (mut hoisted, mut leads) = (0, true);
         for inst in self.current.own_blocks().flat_map(|block| editor.body(block)).collect::<Vec<_>>() {
-            if !self.is_invariant(editor, inst) {
-                continue;
+            leads &= editor.block_of(inst) == self.current.header();
+            let verdict = match editor.operands(inst).iter().any(|&operand| self.current.defines(editor, operand)) {
+                true => Err(Obstacle::Kind),
+                false => self.check_memory(editor, inst, leads).and_then(|()| self.check_running(editor, inst, leads)),
+            };
+            let what = editor.op(inst).keyword();
+            match verdict {
+                Ok(keeps_promises) => {
+                    context.remark(editor, inst, |_| format!("{what} hoisted"));
+                    if !keeps_promises {
+                        editor.drop_promises(inst);
+                    }
+                    editor.move_to(inst, Position::End(self.preheader));
+                    hoisted += 1;
+                    continue;
+                }
+                Err(Obstacle::Kind) => {}
+                Err(Obstacle::Clobber(writer)) => context.missed(editor, inst, |places| {
+                    format!(
+                        "{what} not hoisted: may alias the {} at {}",
+                        editor.op(writer).keyword(),
+                        places.of(writer)
+                    )
+                }),
+                Err(Obstacle::MayNotRun) => context.missed(editor, inst, |_| {
+                    format!("{what} not hoisted: it may not run, and is not safe if it does not")
+                }),
             }
-            let is_safe_anywhere = self.is_safe_anywhere(editor, inst);
-            let has_promises = !editor.attachments(inst).entries().is_empty();
-            let is_sure_to_run = (has_promises || !is_safe_anywhere) && self.is_sure_to_run(editor, inst);
-            if has_promises && is_safe_anywhere && !is_sure_to_run {
-                // A broken promise of these kinds gives poison, which is harmless; of any other, undefined behaviour.
-                let kept = editor.attachments(inst).filter(|kind, _| {
-                    matches!(kind.bytes(), b"range" | b"nonnull" | b"align" | b"fpmath" | b"prof" | b"annotation")
-                });
-                editor.set_attachments(inst, kept);
+            if leads {
+                let effects = editor.context().effects(editor, inst);
+                leads = effects.memory.is_empty() && !effects.may_stop();
             }
-            if is_safe_anywhere || is_sure_to_run {
-                editor.move_to(inst, Position::End(self.preheader));
-                hoisted += 1;
-            }
+            hoisted += usize::from(regroup(editor, self.current, self.preheader, inst));
         }
         hoisted
     }
 
-    fn is_invariant(&self, editor: &Editor, inst: Inst) -> bool {
-        if editor.operands(inst).iter().any(|&operand| self.current.defines(editor, operand))
-            || !editor.context().is_removable(editor, inst)
-        {
-            return false;
+    fn check_memory(&self, editor: &Editor, inst: Inst, leads: bool) -> Result<(), Obstacle> {
+        let (context, op) = (editor.context(), editor.op(inst));
+        let effects = context.effects(editor, inst);
+        let is_fixed = op.is_terminator() || op.is_pad() || matches!(op, Op::Alloca(..));
+        if is_fixed || effects.may_unwind || effects.memory.is_all() || effects.are_observable() && !leads {
+            return Err(Obstacle::Kind);
+        } else if context.call(editor, inst).is_some_and(|call| !is_movable(editor, inst, &call)) {
+            return Err(Obstacle::Kind);
+        } else if effects.memory == ModRef::WRITE && may_write_own_frame(editor, inst) {
+            return Err(Obstacle::Kind);
+        } else if leads && matches!(op, Op::Load(_)) && editor.attachments(inst).get("invariant.group").is_some() {
+            return Ok(());
         }
-        match (editor.op(inst), editor.context().call(editor, inst)) {
-            (Op::Alloca(..), _) => false,
-            (Op::Load(_), _) => {
-                editor.attachments(inst).get("invariant.load").is_some()
-                    || MemoryLocation::accessed_by(Subject::new(editor), inst)
-                        .is_some_and(|location| !self.memory(editor).may_write(Subject::new(editor), &location))
-            }
-            (_, Some(call)) => is_movable(editor, inst, &call) && self.reads_only_invariant_memory(editor, inst, &call),
-            _ => true,
-        }
+        self.clobber(editor, inst).map_or(Ok(()), |writer| Err(Obstacle::Clobber(writer)))
     }
 
-    fn reads_only_invariant_memory(&self, editor: &Editor, inst: Inst, call: &Call) -> bool {
-        let (effects, subject) = (call.facts().memory, Subject::new(editor));
-        let pointee_is_invariant = |&argument: &mini_ir::Value| match editor.type_of(argument) {
-            ty if ty.is_pointer() => {
-                !self.memory(editor).may_write(subject, &MemoryLocation::new(subject, argument, None))
-            }
-            ty => !ty.scalar().is_pointer(),
-        };
-        editor.context().effects(editor, inst).memory.is_empty()
-            || self.memory(editor).is_read_only()
-            || (effects.other | effects.inaccessible) == ModRef::empty()
-                && call.arguments.iter().all(pointee_is_invariant)
+    /// Whether `inst` keeps its promises in the preheader, as it does if the loop was sure to run it.
+    fn check_running(&self, editor: &Editor, inst: Inst, leads: bool) -> Result<bool, Obstacle> {
+        let is_safe_anywhere = self.is_safe_anywhere(editor, inst);
+        let has_promises = !editor.attachments(inst).entries().is_empty();
+        if leads || is_safe_anywhere && !has_promises || self.is_sure_to_run(editor, inst) {
+            Ok(true)
+        } else {
+            is_safe_anywhere.then_some(false).ok_or(Obstacle::MayNotRun)
+        }
     }
 
     fn is_safe_anywhere(&self, editor: &Editor, inst: Inst) -> bool {
@@ -73,10 +98,21 @@ impl Motion<'_> {
     }
 }
 
-/// Whether a call without effects may run in another block. A coroutine may resume on another thread, where even a
-/// call that reads no memory can give another result.
+/// A local that changed before its assignment would show a wrong value, so such stores are left to promotion.
+fn may_write_own_frame(editor: &Editor, inst: Inst) -> bool {
+    let is_outside = |location: &MemoryLocation| match location.kind {
+        ObjectKind::Global | ObjectKind::Argument | ObjectKind::Allocation => true,
+        ObjectKind::Exclusive => !location.is_callers_copy(Subject::new(editor)),
+        _ => false,
+    };
+    editor.flags(inst).contains(Flags::VOLATILE)
+        || footprint(Subject::new(editor), inst).is_none_or(|written| !written.iter().all(is_outside))
+}
+
+/// Whether a call may run in another block. A coroutine may resume on another thread, where even a call that reads no
+/// memory can give another result.
 pub(super) fn is_movable(editor: &Editor, inst: Inst, call: &Call) -> bool {
-    !call.facts().has.contains(Has::CONVERGENT)
+    !call.facts().has.intersects(Has::CONVERGENT | Has::RETURNS_TWICE)
         && !call.has_bundles()
         && editor.type_of(inst) != Type::TOKEN
         && !editor.header().facts().has.contains(Has::PRESPLITCOROUTINE)

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use fxhash::FxHashMap;
 use mini_ir::metadata::Attachments;
-use mini_ir::{Inst, Intrinsic, ModRef, Op, Type, Value};
+use mini_ir::{AtomicOrdering, Inst, Intrinsic, ModRef, Op, Type, Value};
 use mini_pm::analysis::{AliasAnalysis, Loop, MemoryLocation, Subject};
+use smallvec::{SmallVec, smallvec};
 
 /// After this many alias queries about one location the worst is assumed, which keeps huge loops linear.
 const MAX_QUERIES: usize = 512;
@@ -69,7 +70,22 @@ pub(super) fn placement(location: &MemoryLocation) -> Option<std::ops::Range<i64
     location.range().filter(|_| location.base == location.object)
 }
 
-pub(super) struct LoopMemory {
+/// All the memory that `inst` may touch, if its operands point to it.
+pub(super) fn footprint(subject: Subject, inst: Inst) -> Option<SmallVec<[MemoryLocation; 1]>> {
+    let Subject { context, code, .. } = subject;
+    let Some(call) = context.call(code, inst) else {
+        return Some(smallvec![MemoryLocation::accessed_by(subject, inst)?]);
+    };
+    let effects = call.facts().memory;
+    (effects.other | effects.inaccessible).is_empty().then_some(())?;
+    let pointers = call.arguments.iter().filter(|&&argument| code.type_of(argument).scalar().is_pointer());
+    pointers
+        .map(|&pointer| code.type_of(pointer).is_pointer().then(|| MemoryLocation::new(subject, pointer, None)))
+        .collect()
+}
+
+pub(super) struct LoopMemory<'a> {
+    current: Loop<'a>,
     aliases: Arc<AliasAnalysis>,
     writers: Index,
     readers: Index,
@@ -79,8 +95,8 @@ pub(super) struct LoopMemory {
     pub(super) may_unwind: bool,
 }
 
-impl LoopMemory {
-    pub(super) fn new(subject: Subject, current: Loop, aliases: Arc<AliasAnalysis>) -> Self {
+impl<'a> LoopMemory<'a> {
+    pub(super) fn new(subject: Subject, current: Loop<'a>, aliases: Arc<AliasAnalysis>) -> Self {
         let Subject { context, code, .. } = subject;
         let (mut writers, mut readers, mut declares_scopes, mut may_unwind) =
             (Index::default(), Index::default(), false, false);
@@ -89,7 +105,7 @@ impl LoopMemory {
             may_unwind |= effects.may_unwind && !matches!(code.op(inst), Op::Invoke(_));
             let location = match (code.op(inst), context.call(code, inst)) {
                 _ if effects.memory.is_empty() => continue,
-                (Op::Load(access) | Op::Store(access), _) if access.ordering.is_none() => {
+                (Op::Load(access) | Op::Store(access), _) if access.ordering <= Some(AtomicOrdering::Unordered) => {
                     MemoryLocation::accessed_by(subject, inst)
                 }
                 (_, Some(call)) if call.intrinsic == Some(Intrinsic::Lifetime) => call
@@ -106,21 +122,25 @@ impl LoopMemory {
             let index = if effects.memory.contains(ModRef::WRITE) { &mut writers } else { &mut readers };
             index.add(inst, location.as_ref());
         }
-        Self { aliases, writers: writers.sorted(), readers: readers.sorted(), declares_scopes, may_unwind }
+        Self { current, aliases, writers: writers.sorted(), readers: readers.sorted(), declares_scopes, may_unwind }
     }
 
-    pub(super) fn is_read_only(&self) -> bool {
-        self.writers.all.is_empty()
+    fn is_still_inside(&self, Subject { code, .. }: Subject, inst: Inst) -> bool {
+        !code.is_erased(inst) && self.current.contains(code.block_of(inst))
     }
 
-    /// Whether anything in the loop, other than what `is_exempt`, may access the invariant `location` in that way.
-    pub(super) fn may_access(
+    pub(super) fn any_writer(&self, subject: Subject, is_exempt: impl Fn(Inst) -> bool) -> Option<Inst> {
+        self.writers.all.iter().copied().rfind(|&inst| self.is_still_inside(subject, inst) && !is_exempt(inst))
+    }
+
+    /// Something in the loop, other than what `is_exempt`, that may access the invariant `location` in that way.
+    pub(super) fn conflict(
         &self,
         subject: Subject,
         location: &MemoryLocation,
         access: ModRef,
         is_exempt: impl Fn(Inst) -> bool,
-    ) -> bool {
+    ) -> Option<Inst> {
         let tags = if self.declares_scopes { location.tags.filter(|kind, _| kind.is("tbaa")) } else { location.tags };
         let location = &MemoryLocation { tags, ..location.clone() };
         let readers = access.contains(ModRef::READ).then(|| self.readers.near(location));
@@ -128,14 +148,11 @@ impl LoopMemory {
             .writers
             .near(location)
             .chain(readers.into_iter().flatten())
-            .filter(|&inst| !subject.code.is_erased(inst) && !is_exempt(inst));
-        others.enumerate().any(|(asked, inst)| {
+            .filter(|&inst| self.is_still_inside(subject, inst) && !is_exempt(inst));
+        let conflicts = |&(asked, inst): &(usize, Inst)| {
             asked >= MAX_QUERIES || self.aliases.mod_ref(subject, inst, location).intersects(access)
-        })
-    }
-
-    pub(super) fn may_write(&self, subject: Subject, location: &MemoryLocation) -> bool {
-        self.may_access(subject, location, ModRef::WRITE, |_| false)
+        };
+        others.enumerate().find(conflicts).map(|(_, inst)| inst)
     }
 }
 

@@ -8,13 +8,15 @@ use fxhash::{FxHashMap, FxHashSet};
 use mini_ir::debug::{DebugView, Gap, Shadow};
 use mini_ir::metadata::Attachments;
 use mini_ir::{
-    Access, Align, Block, Editor, Flags, Has, Inst, ModRef, NewInst, Op, Position, Type, Value, ValueKind, sole,
+    Access, AtomicOrdering, Block, Editor, Flags, Has, Inst, ModRef, NewInst, Op, Position, Type, Value, ValueKind,
+    sole,
 };
 use mini_pm::PassContext;
-use mini_pm::analysis::{AliasAnalysis, DomTree, Frontiers, MemoryLocation, ObjectKind, Subject};
+use mini_pm::analysis::{AliasAnalysis, Frontiers, MemoryLocation, ObjectKind, Subject};
 
 use super::Motion;
 use super::memory::{alias_tags, placement};
+use crate::lcssa::value_at_exit;
 use crate::ssa::SsaVariable;
 
 /// A loop's plain loads and stores of one invariant address.
@@ -31,8 +33,14 @@ struct Plan {
     ty: Type,
     /// An access whose pointer is good in the preheader.
     model: Inst,
-    align: Align,
+    access: Access,
     sinks_stores: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Obstacle {
+    Conflict(Inst),
+    Other(&'static str),
 }
 
 struct Exits {
@@ -57,10 +65,9 @@ impl Motion<'_> {
         if groups.is_empty() || editor.header().facts().has.contains(Has::PRESPLITCOROUTINE) {
             return 0;
         }
-        let (dominators, frontiers) = (context.get::<DomTree>(editor), context.get::<Frontiers>(editor));
-        let exits = self.exits(editor, &dominators);
+        let (frontiers, exits) = (context.get::<Frontiers>(editor), self.exits(editor));
         let plans: Vec<Plan> =
-            groups.into_iter().filter_map(|group| self.plan(editor, group, &exits, &dominators)).collect();
+            groups.into_iter().filter_map(|group| self.plan(editor, context, group, &exits)).collect();
         if plans.is_empty() {
             return 0;
         }
@@ -68,7 +75,7 @@ impl Motion<'_> {
 
         let loads: Vec<Inst> = plans.iter().map(|plan| self.load_in_preheader(editor, plan)).collect();
         // Backwards, because each exit store goes before the last: so they too come out in program order.
-        let rewrite = |(plan, &load): (&Plan, &Inst)| rewrite(editor, plan, load, &exits, &dominators, &frontiers);
+        let rewrite = |(plan, &load): (&Plan, &Inst)| self.rewrite(editor, plan, load, &exits, &frontiers);
         let variables: Vec<SsaVariable> = plans.iter().zip(&loads).rev().map(rewrite).collect();
         let (current, preheader) = (self.current, self.preheader);
         editor.debug(|view| {
@@ -102,7 +109,7 @@ impl Motion<'_> {
         let (mut groups, mut places) = (Vec::<Group>::new(), FxHashMap::default());
         for inst in self.current.blocks().iter().flat_map(|&block| editor.body(block)) {
             let is_plain = |&(access, pointer, _): &(Access, Value, Type)| {
-                access.ordering.is_none()
+                access.ordering <= Some(AtomicOrdering::Unordered)
                     && !editor.flags(inst).contains(Flags::VOLATILE)
                     && !self.current.defines(editor, pointer)
             };
@@ -123,7 +130,7 @@ impl Motion<'_> {
                     groups.len() - 1
                 });
             let group = &mut groups[place];
-            group.location.tags = if group.location.tags == tags { tags } else { Attachments::NONE };
+            group.location.tags = AliasAnalysis::common_tags(&editor.context().metadata, group.location.tags, tags);
             group.accesses.push(inst);
             group.stores.extend(matches!(editor.op(inst), Op::Store(_)).then_some(inst));
         }
@@ -131,8 +138,8 @@ impl Motion<'_> {
         groups
     }
 
-    fn exits(&self, editor: &Editor, dominators: &DomTree) -> Exits {
-        let blocks = self.current.exits(editor);
+    fn exits(&self, editor: &Editor) -> Exits {
+        let (blocks, dominators) = (self.current.exits(editor), &self.dominators);
         let can_take_store = |&exit: &Block| editor.has_room(exit) && self.current.is_dedicated_exit(editor, exit);
         let common_dominator = |first: Block, second: Block| {
             std::iter::successors(Some(first), |&block| dominators.parent(block))
@@ -143,40 +150,71 @@ impl Motion<'_> {
         Exits { blocks: (!blocks.is_empty() && blocks.iter().all(can_take_store)).then_some(blocks), bottleneck }
     }
 
-    fn plan(&self, editor: &Editor, group: Group, exits: &Exits, dominators: &DomTree) -> Option<Plan> {
-        let (subject, location, memory) = (Subject::new(editor), &group.location, self.memory(editor));
-        let accesses = || group.accesses.iter().filter_map(|&inst| access_of(editor, inst));
-        let ty = sole(accesses().map(|(_, _, ty)| ty))?;
-        let members: FxHashSet<Inst> = group.accesses.iter().copied().collect();
-        let others_may = |access: ModRef| memory.may_access(subject, location, access, |inst| members.contains(&inst));
-        (!others_may(ModRef::WRITE)).then_some(())?;
-
-        let (model, align) = match group.accesses.iter().find(|&&inst| self.is_sure_to_run(editor, inst)) {
-            Some(&sure) => (sure, access_of(editor, sure)?.0.align),
-            None => {
-                let align = accesses().map(|(access, ..)| access.align).min()?;
-                (self.may_speculate_loads(editor) && location.is_dereferenceable(subject, align))
-                    .then_some((group.accesses[0], align))?
-            }
+    fn plan(&self, editor: &Editor, context: &PassContext, group: Group, exits: &Exits) -> Option<Plan> {
+        let explain = |outcome: &str, obstacle: Obstacle| {
+            context.missed(editor, group.stores[0], |places| match obstacle {
+                Obstacle::Conflict(other) => {
+                    format!("{outcome}: may alias the {} at {}", editor.op(other).keyword(), places.of(other))
+                }
+                Obstacle::Other(reason) => format!("{outcome}: {reason}"),
+            })
         };
+        let (model, access) =
+            self.first_load(editor, &group).map_err(|why| explain("memory not promoted", why)).ok()?;
+        let sinks_stores =
+            self.check_sinking(editor, &group, exits).map_err(|why| explain("store not sunk", why)).is_ok();
+        (sinks_stores || group.accesses.len() > group.stores.len()).then_some(())?;
+        context.remark(editor, group.stores[0], |_| {
+            format!("memory promoted to a value{}", if sinks_stores { "" } else { " for its loads" })
+        });
+        Some(Plan { ty: access_of(editor, model)?.2, group, model, access, sinks_stores })
+    }
+
+    fn conflict(&self, editor: &Editor, group: &Group, access: ModRef) -> Result<(), Obstacle> {
+        let members: FxHashSet<Inst> = group.accesses.iter().copied().collect();
+        let is_member = |inst: Inst| members.contains(&inst);
+        let other = self.memory(editor).conflict(Subject::new(editor), &group.location, access, is_member);
+        other.map_or(Ok(()), |other| Err(Obstacle::Conflict(other)))
+    }
+
+    /// An access whose pointer is good in the preheader, and how to load it there.
+    fn first_load(&self, editor: &Editor, group: &Group) -> Result<(Inst, Access), Obstacle> {
+        let accesses = || group.accesses.iter().filter_map(|&inst| Some((inst, access_of(editor, inst)?)));
+        let (ty, ordering, _) = sole(accesses().map(|(_, (access, _, ty))| (ty, access.ordering, access.scope)))
+            .ok_or(Obstacle::Other("its accesses differ in type or atomicity"))?;
+        self.conflict(editor, group, ModRef::WRITE)?;
+        let accesses = || accesses().map(|(inst, (access, ..))| (inst, access));
+        let speculated = || {
+            accesses().min_by_key(|(_, access)| access.align).filter(|(_, access)| {
+                self.may_speculate_loads(editor)
+                    && group.location.is_dereferenceable(Subject::new(editor), access.align)
+            })
+        };
+        let found = accesses().find(|&(inst, _)| self.is_sure_to_run(editor, inst)).or_else(speculated);
+        // The back end may have no atomic access for less than the natural alignment.
+        let size = editor.context().layout.store_size(ty);
+        found
+            .filter(|(_, access)| ordering.is_none() || Some(access.align.bytes()) >= size)
+            .ok_or(Obstacle::Other("it may not be safe to load before the loop"))
+    }
+
+    fn check_sinking(&self, editor: &Editor, group: &Group, exits: &Exits) -> Result<(), Obstacle> {
+        let location = &group.location;
         let precedes_every_exit = |&store: &Inst| {
             self.is_sure_to_run(editor, store)
-                || exits.bottleneck.is_some_and(|last| dominators.dominates(editor.block_of(store), last))
+                || exits.bottleneck.is_some_and(|last| self.dominators.dominates(editor.block_of(store), last))
         };
         let is_own = self.is_own_memory(editor, location);
-        let sinks_stores = exits.blocks.is_some()
-            && (is_own || group.stores.iter().any(precedes_every_exit))
-            && (!memory.may_unwind
-                || location.kind == ObjectKind::Alloca
-                || is_own && !outlives_unwinding(editor, location))
-            && !others_may(ModRef::READ);
-        (sinks_stores || group.accesses.len() > group.stores.len()).then_some(Plan {
-            group,
-            ty,
-            model,
-            align,
-            sinks_stores,
-        })
+        let dies_on_unwinding = location.kind == ObjectKind::Alloca || is_own && !outlives_unwinding(editor, location);
+        if exits.blocks.is_none() {
+            Err(Obstacle::Other("the loop has no exits that can take it"))
+        } else if !is_own && !group.stores.iter().any(precedes_every_exit) {
+            Err(Obstacle::Other("it may not run, and the memory may be shared or read-only"))
+        } else if self.memory(editor).may_unwind && !dies_on_unwinding {
+            Err(Obstacle::Other("an exception could expose the old value"))
+        } else {
+            self.conflict(editor, group, ModRef::READ)
+        }
     }
 
     /// Whether the memory is writable and hidden from other threads, so that an extra store does no harm.
@@ -195,9 +233,35 @@ impl Motion<'_> {
             Some(mini_ir::Ident::Named(name)) => [name.bytes(), b".promoted"].concat(),
             _ => editor.derived_name(pointer, ".promoted"),
         };
-        let load =
-            NewInst::new(Op::Load(Access::plain(plan.align)), plan.ty, &[pointer]).with_attachments(tags).named(name);
+        let load = NewInst::new(Op::Load(plan.access), plan.ty, &[pointer]).with_attachments(tags).named(name);
         editor.insert(Position::End(self.preheader), load)
+    }
+
+    /// Replaces the loads and adds the exits' stores. The loop's stores are left for the debug info to find.
+    fn rewrite(
+        &self,
+        editor: &mut Editor,
+        plan: &Plan,
+        load: Inst,
+        exits: &[Block],
+        frontiers: &Frontiers,
+    ) -> SsaVariable<'_> {
+        let Group { accesses, stores, location } = &plan.group;
+        let first_load = accesses.iter().find(|&&inst| matches!(editor.op(inst), Op::Load(_)));
+        let name = editor.derived_name(*first_load.unwrap_or(&load), "");
+        let mut variable =
+            SsaVariable::new(editor, &self.dominators, frontiers, plan.ty, [&[load], &stores[..]].concat());
+        variable.replace_loads(editor, accesses);
+        for &exit in exits.iter().filter(|_| plan.sinks_stores) {
+            let value = variable.value_entering(editor, exit);
+            let operands = [value_at_exit(editor, self.current, value, exit), editor.operands(load)[0]];
+            let tags = if editor.attachments(load) == Attachments::NONE { Attachments::NONE } else { location.tags };
+            let store =
+                NewInst::new(Op::Store(plan.access), Type::VOID, &operands).with_attachments(tags).standing_for(stores);
+            editor.insert(Position::Start(exit), store);
+        }
+        variable.complete(editor, |_| name.clone());
+        variable
     }
 }
 
@@ -213,32 +277,6 @@ fn argument_has(editor: &Editor, object: Value) -> Has {
 fn outlives_unwinding(editor: &Editor, location: &MemoryLocation) -> bool {
     location.kind == ObjectKind::Exclusive
         && !argument_has(editor, location.object).intersects(Has::BYVAL | Has::DEAD_ON_UNWIND)
-}
-
-/// Replaces the loads and adds the exits' stores. The loop's stores are left for the debug info to find.
-fn rewrite<'a>(
-    editor: &mut Editor,
-    plan: &Plan,
-    load: Inst,
-    exits: &[Block],
-    dominators: &'a DomTree,
-    frontiers: &Frontiers,
-) -> SsaVariable<'a> {
-    let Group { accesses, stores, location } = &plan.group;
-    let first_load = accesses.iter().find(|&&inst| matches!(editor.op(inst), Op::Load(_)));
-    let name = editor.derived_name(*first_load.unwrap_or(&load), "");
-    let mut variable = SsaVariable::new(editor, dominators, frontiers, plan.ty, [&[load], &stores[..]].concat());
-    variable.replace_loads(editor, accesses);
-    for &exit in exits.iter().filter(|_| plan.sinks_stores) {
-        let operands = [variable.value_entering(editor, exit), editor.operands(load)[0]];
-        let tags = if editor.attachments(load) == Attachments::NONE { Attachments::NONE } else { location.tags };
-        let store = NewInst::new(Op::Store(Access::plain(plan.align)), Type::VOID, &operands)
-            .with_attachments(tags)
-            .standing_for(stores);
-        editor.insert(Position::Start(exit), store);
-    }
-    variable.complete(editor, |_| name.clone());
-    variable
 }
 
 /// The gap behind the stores that begin `exit`, which are the instructions made since `first_new`.

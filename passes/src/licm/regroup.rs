@@ -55,10 +55,12 @@ fn regroup_arithmetic(editor: &mut Editor, current: Loop, preheader: Block, oute
 fn regroup_address(editor: &mut Editor, current: Loop, preheader: Block, outer: Inst) -> Option<Inst> {
     let is_variant = |&value: &Value| current.defines(editor, value);
     let (&middle, fixed) = editor.operands(outer).split_first()?;
-    let inner = used_once(editor, middle).filter(|&inner| is_variant(&middle) && matches!(editor.op(inner), Op::Gep(_)))?;
+    let inner =
+        used_once(editor, middle).filter(|&inner| is_variant(&middle) && matches!(editor.op(inner), Op::Gep(_)))?;
     let (base, moving) = editor.operands(inner).split_first()?;
     // A constant offset costs nothing where it is, and addressing modes want it last.
-    let pays = !is_variant(base) && !fixed.iter().any(is_variant) && fixed.iter().any(|index| index.as_const().is_none());
+    let pays =
+        !is_variant(base) && !fixed.iter().any(is_variant) && fixed.iter().any(|index| index.as_const().is_none());
     let ty = editor.type_of(outer);
     (pays && ty.is_pointer()).then_some(())?;
 

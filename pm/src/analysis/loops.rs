@@ -229,6 +229,14 @@ impl<'a> Loop<'a> {
         sole(code.predecessors(self.header()).filter(|&block| self.contains(block)))
     }
 
+    /// Whether the `!llvm.loop` of every back edge has this property.
+    pub fn has_property(self, Subject { context, code, .. }: Subject, name: &str) -> bool {
+        code.predecessors(self.header()).filter(|&block| self.contains(block)).all(|latch| {
+            let properties = code.attachments(code.terminator(latch)).get("llvm.loop");
+            properties.is_some_and(|properties| context.metadata.loop_has_property(properties, name))
+        })
+    }
+
     /// Each edge that leaves the loop.
     pub fn exit_edges(self, code: &'a Code) -> impl Iterator<Item = (Block, Block)> + 'a {
         self.blocks().iter().flat_map(move |&from| {

@@ -1,7 +1,10 @@
 //! A range of memory, taken apart into the object that it lies in and its offset from a base.
 
 use mini_ir::metadata::Attachments;
-use mini_ir::{Align, Attribute, CastOp, GepOffsets, GlobalKind, Has, Inst, Int, Linkage, Op, Value, ValueKind};
+use mini_ir::{
+    Align, Attribute, BinaryOp, CastOp, Code, Flags, GepOffsets, GlobalKind, Has, Inst, Int, Linkage, Op, Type, Value,
+    ValueKind,
+};
 use smallvec::{SmallVec, smallvec};
 
 use crate::analysis::Subject;
@@ -18,6 +21,7 @@ pub enum ObjectKind {
     /// A `noalias` or `byval` argument.
     Exclusive,
     Global,
+    /// Given by the caller, so it is none of the local objects.
     Argument,
     /// Loaded or returned by a call, so it can point only at what has escaped.
     Fetched,
@@ -45,6 +49,17 @@ impl ObjectKind {
             },
             ValueKind::Block(_) => Self::Unknown,
         }
+    }
+
+    fn of_any(subject: Subject, objects: &[Value]) -> Self {
+        let either = |first: Self, second: Self| match (first, second) {
+            (Self::Argument | Self::Global, Self::Argument | Self::Global) => Self::Argument,
+            (Self::Argument | Self::Global | Self::Fetched, Self::Argument | Self::Global | Self::Fetched) => {
+                Self::Fetched
+            }
+            _ => Self::Unknown,
+        };
+        objects.iter().map(|&object| Self::of(subject, object)).reduce(either).unwrap_or(Self::Unknown)
     }
 
     /// Whether no caller or global has a pointer to it, at least until it escapes.
@@ -83,15 +98,23 @@ impl MemoryLocation {
                 Some((Op::Gep(source), _, operands)) if code.type_of(base).is_pointer() => {
                     let Some(step) = GepOffsets::new(layout, source, &operands[1..]) else { break };
                     offset = offset.wrapping_add(step.constant);
-                    indices.extend(step.scaled);
+                    for (index, scale) in step.scaled {
+                        let (index, addend) = split_addend(code, index);
+                        offset = offset.wrapping_add(addend.wrapping_mul(scale));
+                        indices.push((index, scale));
+                    }
                     operands[0]
                 }
                 _ => break,
             };
         }
         let offset = Int::new(layout.index_width(code.type_of(pointer)).min(64), offset.into()).signed() as i64;
-        let object = underlying_object(subject, base).unwrap_or(base);
-        Self { base, offset, indices, size, object, kind: ObjectKind::of(subject, object), tags: Attachments::NONE }
+        let (object, kind) = match underlying_objects(subject, base).as_deref() {
+            Some(&[object]) => (object, ObjectKind::of(subject, object)),
+            Some(several) => (base, ObjectKind::of_any(subject, several)),
+            None => (base, ObjectKind::Unknown),
+        };
+        Self { base, offset, indices, size, object, kind, tags: Attachments::NONE }
     }
 
     /// What a load, store, `cmpxchg` or `atomicrmw` accesses.
@@ -115,12 +138,31 @@ impl MemoryLocation {
         self.indices.is_empty().then_some(self.offset..self.offset.checked_add_unsigned(self.size?)?)
     }
 
-    /// The answer, if the two differ by a constant.
+    /// The answer, if the two differ by a constant, or if their indices step over the difference.
     pub(super) fn overlaps(&self, other: &Self) -> Option<bool> {
-        (self.base == other.base && self.indices == other.indices).then_some(())?;
+        let (size, other_size) = self.size.zip(other.size).filter(|_| self.base == other.base)?;
         let distance = i128::from(other.offset) - i128::from(self.offset);
-        let (size, other_size) = self.size.zip(other.size)?;
-        Some(distance < size.into() && -distance < other_size.into())
+        if self.indices == other.indices {
+            return Some(distance < size.into() && -distance < other_size.into());
+        }
+        // Only a power of two still divides the steps once they have wrapped, as they may from 2^16 on.
+        let scales = self.indices.iter().chain(&other.indices).fold(1 << 16, |bits, &(_, scale)| bits | scale);
+        let period = 1i128 << scales.trailing_zeros();
+        let phase = distance.rem_euclid(period);
+        (phase >= size.into() && period - phase >= other_size.into()).then_some(false)
+    }
+
+    /// Whether the object is an argument whose memory is a variable of this function: `byval` or `sret`.
+    pub fn is_callers_copy(&self, subject: Subject) -> bool {
+        self.copied_type(subject).is_some()
+    }
+
+    fn copied_type(&self, subject: Subject) -> Option<Type> {
+        let ValueKind::Argument(index) = self.object.kind() else { return None };
+        subject.header.signature.params[index as usize].attributes().iter().find_map(|attribute| match *attribute {
+            Attribute::Typed(name, ty) if name.is("byval") || name.is("sret") => Some(ty),
+            _ => None,
+        })
     }
 
     fn global<'a>(&self, subject: Subject<'a>) -> Option<&'a mini_ir::Global> {
@@ -148,19 +190,23 @@ impl MemoryLocation {
         self.base == self.object && self.extent(subject).is_some_and(fits)
     }
 
+    /// The whole size of an alloca, or of a global that is defined here for good.
+    pub(super) fn object_size(&self, subject: Subject) -> Option<u64> {
+        let is_final = |global: &mini_ir::Global| {
+            matches!(global.kind, GlobalKind::Variable { initializer: Some(_), .. }) && global.linkage.is_local()
+        };
+        (self.kind == ObjectKind::Alloca || self.global(subject).is_some_and(is_final)).then_some(())?;
+        // A load may run over into the padding that the object's alignment guarantees.
+        self.extent(subject).and_then(|(size, align)| size.checked_next_multiple_of(align.bytes()))
+    }
+
     /// How many bytes are known to be at the object, and its alignment.
     fn extent(&self, subject: Subject) -> Option<(u64, Align)> {
         let (code, layout) = (subject.code, &subject.context.layout);
         match self.object.kind() {
             ValueKind::Argument(index) => {
                 let facts = subject.header.param_facts(index as usize);
-                let copied =
-                    subject.header.signature.params[index as usize].attributes().iter().find_map(|attribute| {
-                        match *attribute {
-                            Attribute::Typed(name, ty) if name.is("byval") || name.is("sret") => layout.store_size(ty),
-                            _ => None,
-                        }
-                    });
+                let copied = self.copied_type(subject).and_then(|ty| layout.store_size(ty));
                 Some((copied.unwrap_or(facts.dereferenceable), facts.align))
             }
             ValueKind::Inst(inst) => {
@@ -180,11 +226,30 @@ impl MemoryLocation {
     }
 }
 
-/// The one value that every path through phis, selects and offsets leads back to.
-fn underlying_object(Subject { code, .. }: Subject, base: Value) -> Option<Value> {
-    let (mut seen, mut found): (SmallVec<[Value; 8]>, _) = (smallvec![base], None);
+/// An index as a value that sign-extends to the same, less a constant.
+fn split_addend(code: &Code, index: Value) -> (Value, i64) {
+    let definition = |value: Value| value.as_inst().map(|inst| (code.op(inst), code.flags(inst), code.operands(inst)));
+    let index = match definition(index) {
+        Some((Op::Cast(CastOp::SExt), _, &[source])) => source,
+        Some((Op::Cast(CastOp::ZExt), Flags::NNEG, &[source])) => source,
+        _ => index,
+    };
+    let split = match definition(index) {
+        Some((Op::Binary(BinaryOp::Add), flags, &[rest, addend]))
+            if flags.contains(Flags::NSW) || code.type_of(index).int_width() >= Some(64) =>
+        {
+            addend.as_i64().map(|addend| (rest, addend))
+        }
+        _ => None,
+    };
+    split.unwrap_or((index, 0))
+}
+
+/// The values that the paths through phis, selects and offsets lead back to.
+fn underlying_objects(Subject { code, .. }: Subject, base: Value) -> Option<SmallVec<[Value; 4]>> {
+    let (mut seen, mut found): (SmallVec<[Value; 8]>, _) = (smallvec![base], SmallVec::new());
     for next in 0..MAX_STEPS {
-        let Some(&value) = seen.get(next) else { return found };
+        let Some(&value) = seen.get(next) else { return Some(found) };
         let is_phi = |inst: &Inst| code.op(*inst) == Op::Phi;
         if value.as_inst().filter(is_phi).is_some_and(|phi| code.incoming(phi).len() > MAX_STEPS) {
             return None;
@@ -195,8 +260,10 @@ fn underlying_object(Subject { code, .. }: Subject, base: Value) -> Option<Value
             }
             Some((Op::Select, _, operands)) => operands[1..].into(),
             Some((Op::Phi, _, operands)) => operands.into_iter().step_by(2).collect(),
-            _ if found.replace(value).is_some() => return None,
-            _ => continue,
+            _ => {
+                found.push(value);
+                continue;
+            }
         };
         for source in sources {
             seen.extend((!seen.contains(&source)).then_some(source));

@@ -10,7 +10,7 @@ mod tags;
 use std::sync::OnceLock;
 
 use fxhash::FxHashMap;
-use mini_ir::{Access, AtomicOrdering, Call, Has, Inst, Intrinsic, Labels, ModRef, Op, Value};
+use mini_ir::{Access, AtomicOrdering, Call, Flags, Has, Inst, Intrinsic, Labels, ModRef, Op, Value};
 use parking_lot::Mutex;
 
 pub use self::location::{MemoryLocation, ObjectKind};
@@ -46,8 +46,14 @@ impl AliasAnalysis {
             ObjectKind::Fetched => self.is_private(subject, local),
             kind => kind.is_identified() && local.kind.is_identified(),
         };
-        let are_distinct_objects =
-            first.object != second.object && (excludes(first, second) || excludes(second, first));
+        let outgrows = |access: &MemoryLocation, other: &MemoryLocation| {
+            access.size.is_some_and(|size| other.object_size(subject).is_some_and(|room| size > room))
+        };
+        let are_distinct_objects = first.object != second.object
+            && (excludes(first, second)
+                || excludes(second, first)
+                || outgrows(first, second)
+                || outgrows(second, first));
         !are_distinct_objects && !tags::are_disjoint(&subject.context.metadata, first.tags, second.tags)
     }
 
@@ -65,11 +71,19 @@ impl AliasAnalysis {
             return possible;
         } else if let Some(call) = context.call(code, inst) {
             let is_excluded = tags::scopes_are_disjoint(&context.metadata, code.attachments(inst), location.tags);
-            return if is_excluded { ModRef::empty() } else { possible & self.call_mod_ref(subject, &call, location) };
+            let spares_frame = code.flags(inst).intersects(Flags::TAIL | Flags::MUSTTAIL)
+                && location.kind == ObjectKind::Alloca
+                && call.intrinsic.is_none()
+                && !(0..call.arguments.len()).any(|index| call.argument_facts(index).has.contains(Has::BYVAL));
+            return if is_excluded || spares_frame {
+                ModRef::empty()
+            } else {
+                possible & self.call_mod_ref(subject, &call, location)
+            };
         }
-        // An ordered access lets other threads' writes be seen, and theirs see ours.
+        // An access that acquires or releases lets other threads' writes be seen, and theirs see ours.
         let synchronises = match code.op(inst) {
-            Op::Load(access) | Op::Store(access) => access.ordering > Some(AtomicOrdering::Unordered),
+            Op::Load(access) | Op::Store(access) => access.ordering > Some(AtomicOrdering::Monotonic),
             _ => true,
         };
         let touches = match MemoryLocation::accessed_by(subject, inst) {

@@ -3,6 +3,8 @@
 use mini_ir::metadata::{Attachments, Md, MdOperand, Metadata};
 use smallvec::SmallVec;
 
+use super::AliasAnalysis;
+
 /// A type hierarchy deeper than this, or circular, promises nothing.
 const MAX_DEPTH: usize = 64;
 
@@ -26,6 +28,20 @@ pub(super) fn scopes_are_disjoint(metadata: &Metadata, first: Attachments, secon
         scopes.iter().filter_map(domain).any(is_covered).then_some(())
     };
     excludes(first, second).or_else(|| excludes(second, first)).is_some()
+}
+
+impl AliasAnalysis {
+    /// The metadata that holds for an access which stands for two others to the same address.
+    pub fn common_tags(metadata: &Metadata, first: Attachments, second: Attachments) -> Attachments {
+        let shared = first.filter(|kind, node| second.entries().contains(&(kind, node)));
+        // An access to a scalar as such may alias whatever one to a member of that type may.
+        let generalises = |general: Attachments, other: Attachments| {
+            let &(kind, node) = general.entries().iter().find(|entry| entry.0.is("tbaa"))?;
+            let (general, other) = (Tag::new(metadata, node)?, Tag::new(metadata, other.get("tbaa")?)?);
+            (general.base == general.access && general.access == other.access).then(|| shared.with(kind, node))
+        };
+        generalises(first, second).or_else(|| generalises(second, first)).unwrap_or(shared)
+    }
 }
 
 /// An access to a scalar of type `access`, at `offset` within an object of type `base`.

@@ -207,12 +207,8 @@ impl ScalarEvolution {
     }
 
     /// A loop that must make progress, yet never interacts with the world, must end.
-    fn must_progress(&self, Subject { context, header, code }: Subject, within: Loop) -> bool {
-        let is_marked = |latch: Block| {
-            let properties = code.attachments(code.terminator(latch)).get("llvm.loop");
-            properties
-                .is_some_and(|properties| context.metadata.loop_has_property(properties, "llvm.loop.mustprogress"))
-        };
+    fn must_progress(&self, subject: Subject, within: Loop) -> bool {
+        let Subject { context, header, code } = subject;
         let may_interact = |inst: Inst| match code.op(inst) {
             Op::Load(access) | Op::Store(access) => {
                 access.ordering.is_some() || code.flags(inst).contains(Flags::VOLATILE)
@@ -222,8 +218,8 @@ impl ScalarEvolution {
                 context.effects(code, inst).memory.contains(ModRef::WRITE) || context.effects(code, inst).may_not_return
             }
         };
-        let is_obliged = header.facts().has.contains(Has::MUSTPROGRESS)
-            || code.predecessors(within.header()).filter(|&block| within.contains(block)).all(is_marked);
+        let is_obliged =
+            header.facts().has.contains(Has::MUSTPROGRESS) || within.has_property(subject, "llvm.loop.mustprogress");
         is_obliged && !within.blocks().iter().any(|&block| code.body(block).any(may_interact))
     }
 }
