@@ -1,8 +1,10 @@
 //! A module: the [`Context`] that all functions share, and the functions' bodies.
 
+mod references;
+
 use std::sync::Arc;
 
-use cranelift_entity::{PrimaryMap, entity_impl};
+use cranelift_entity::{EntitySet, PrimaryMap, entity_impl};
 
 use crate::attributes::{AttrSet, Facts, Signature};
 use crate::code::Code;
@@ -67,6 +69,7 @@ pub struct Context {
     pub globals: PrimaryMap<GlobalId, Global>,
     pub named_metadata: Vec<(Symbol, Vec<Md>)>,
     pub metadata: Arc<Metadata>,
+    pub(crate) erased: EntitySet<GlobalId>,
 }
 
 impl Context {
@@ -119,6 +122,11 @@ impl Linkage {
     /// Whether no other module can name the global.
     pub fn is_local(self) -> bool {
         matches!(self, Self::Private | Self::Internal)
+    }
+
+    /// Whether a definition may be left out if this module does not use it.
+    pub fn is_discardable(self) -> bool {
+        self.is_local() || matches!(self, Self::AvailableExternally | Self::LinkOnce | Self::LinkOnceOdr)
     }
 }
 

@@ -47,6 +47,11 @@ impl DebugInfo {
         }
     }
 
+    /// Changes every record in place, those that the overlay hides included. They must name no new value.
+    pub(crate) fn update_all(&mut self, change: impl Fn(&mut Record)) {
+        self.records.values_mut().for_each(|node| change(&mut node.record));
+    }
+
     /// Forgets an overlay that is lifted.
     pub(crate) fn discard_overlay(&mut self) {
         self.overlay.0.clear();

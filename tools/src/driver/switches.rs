@@ -32,6 +32,9 @@ pub(crate) struct Switches {
     /// Say what the matching passes did not do, and why
     #[arg(long, value_name = "REGEX", value_parser = regex)]
     pass_remarks_missed: Option<Regex>,
+    /// Print the pipeline with every step spelled out, and stop
+    #[arg(long)]
+    pub(crate) print_pipeline_passes: bool,
     /// Print the code after each pass
     #[arg(long)]
     print_after_all: bool,
