@@ -1,9 +1,14 @@
 //! The intrinsics that passes know by name. LLVM gives these their attributes whatever the declaration says.
 
-use crate::attributes::{Facts, Has};
+use rayon::prelude::*;
+
+use crate::attributes::{AttrSet, Facts, Has, Signature, SignatureData};
 use crate::effects::{MemoryEffects, ModRef};
 use crate::instruction::{BinaryOp, Flags, IntPredicate};
+use crate::intern::{Ident, Symbol};
 use crate::keyword::keywords;
+use crate::module::{Context, Function, Global, GlobalId};
+use crate::types::{Type, TypeKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Intrinsic {
@@ -105,5 +110,80 @@ impl Intrinsic {
             _ => return Facts::NONE,
         };
         Facts { has: Has::NOCAPTURE, memory: MemoryEffects::arguments(access), ..Facts::NONE }
+    }
+}
+
+/// Declarations of the intrinsics that function passes introduce, since they cannot add a global.
+///
+/// Those that the input lacks are added as it is read, and are written only if something calls them.
+#[derive(Clone, Default)]
+pub struct Spares {
+    declared: Vec<(Math, Type, GlobalId)>,
+    added: Vec<GlobalId>,
+}
+
+impl Spares {
+    /// Finds the declarations, and adds the missing ones as `declare` makes them.
+    pub(crate) fn declare(context: &mut Context, declare: impl Fn(Ident, Signature) -> Global) -> Self {
+        use Math::*;
+        let intrinsics = context
+            .globals
+            .iter()
+            .filter(|(_, global)| global.as_function().is_none_or(|header| header.intrinsic.is_some()));
+        let existing: fxhash::FxHashMap<Ident, GlobalId> = intrinsics.map(|(id, global)| (global.name, id)).collect();
+        let mut spares = Self::default();
+        for function in [Abs, SMax, SMin, UMax, UMin, USubSat, BSwap, FShl, FShr] {
+            for ty in [8, 16, 32, 64].map(Type::int).into_iter().filter(|&ty| (function, ty) != (BSwap, Type::I8)) {
+                let name = Ident::Named(Symbol::new(format!("llvm.{}.{ty}", function.keyword())));
+                let signature = Self::signature(function, ty);
+                let id = existing.get(&name).copied().unwrap_or_else(|| {
+                    spares.added.push(context.globals.next_key());
+                    context.globals.push(declare(name, signature))
+                });
+                if context.globals[id].as_function().is_some_and(|header| header.signature.ty == signature.ty) {
+                    spares.declared.push((function, ty, id));
+                }
+            }
+        }
+        spares
+    }
+
+    fn signature(function: Math, ty: Type) -> Signature {
+        let params: &[Type] = match function {
+            Math::BSwap => &[ty],
+            Math::Abs => &[ty, Type::I1],
+            Math::FShl | Math::FShr => &[ty; 3],
+            _ => &[ty; 2],
+        };
+        Signature::new(SignatureData {
+            ty: Type::new(TypeKind::Function { result: ty, params, variadic: false }),
+            convention: None,
+            function: AttrSet::EMPTY,
+            result: AttrSet::EMPTY,
+            params: &[AttrSet::EMPTY; 3][..params.len()],
+            bundles: &[],
+        })
+    }
+
+    /// The declaration of `function` on values of type `ty`, and the signature for a call of it.
+    pub fn get(&self, function: Math, ty: Type) -> Option<(GlobalId, Signature)> {
+        let found = self.declared.iter().find(|spare| (spare.0, spare.1) == (function, ty))?;
+        Some((found.2, Self::signature(function, ty)))
+    }
+
+    /// The declarations that must stay even if nothing calls them yet.
+    pub fn ids(&self) -> impl Iterator<Item = GlobalId> {
+        self.declared.iter().map(|spare| spare.2)
+    }
+
+    /// The added declarations that nothing calls.
+    pub fn idle(&self, functions: &[Function]) -> Vec<GlobalId> {
+        let called_by = |function: &Function| {
+            let calls = function.code.all_insts().filter(|&inst| function.code.op(inst).signature().is_some());
+            let callees = calls.filter_map(|call| function.code.operands(call)[0].as_const()?.as_global());
+            callees.filter(|id| self.added.binary_search(id).is_ok()).collect::<Vec<_>>()
+        };
+        let called: fxhash::FxHashSet<GlobalId> = functions.par_iter().flat_map_iter(called_by).collect();
+        self.added.iter().copied().filter(|id| !called.contains(id)).collect()
     }
 }
