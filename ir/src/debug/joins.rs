@@ -51,6 +51,34 @@ struct Reconciler<'a, 'v> {
 }
 
 impl DebugView<'_> {
+    /// For when `block` is about to vanish, and the paths through it to go straight to its successors.
+    pub(crate) fn pass_on_assignments(&mut self, block: Block) {
+        let assignments: SmallVec<[RecordId; 8]> = self.assignments_in(block).collect();
+        for successor in self.code.successors(block).filter(|_| !assignments.is_empty()) {
+            match Gap::first(self.code, successor).filter(|_| self.code.only_predecessor(successor).is_some()) {
+                Some(gap) => assignments.iter().rev().for_each(|&id| self.push_front(gap, self.info[id].clone())),
+                None => self.end_assignments(&[block], successor),
+            }
+        }
+    }
+
+    /// Makes `join` begin by ending each variable that the `skipped` blocks assign, unless it begins by stating it.
+    pub(crate) fn end_assignments(&mut self, skipped: &[Block], join: Block) {
+        let assignments = skipped.iter().flat_map(|&block| self.assignments_in(block));
+        let assignments: SmallVec<[RecordId; 8]> = assignments.collect();
+        let Some(gap) = Gap::first(self.code, join).filter(|_| !assignments.is_empty()) else { return };
+        let part = |record: &Record| (record.variable(&self.context.metadata), record.expression.fragment());
+        let opening = self.info.records_in(gap).map(|id| &self.info[id]).filter(|record| record.is_assignment());
+        let mut stated: FxHashSet<_> = opening.map(part).collect();
+        let unstated = assignments.into_iter().map(|id| &self.info[id]).filter(|record| stated.insert(part(record)));
+        let endings: Vec<Record> = unstated.map(|record| record.ended(Loss::Bypassed)).collect();
+        endings.into_iter().for_each(|record| self.push_front(gap, record));
+    }
+
+    fn assignments_in(&self, block: Block) -> impl Iterator<Item = RecordId> {
+        self.info.records_of(self.code, block).filter(|&id| self.info[id].is_assignment())
+    }
+
     pub(super) fn reconcile_joins(&mut self, dominators: &DomTree) {
         let histories = self.histories(dominators);
         let frontiers = Frontiers::new(self.code, dominators);

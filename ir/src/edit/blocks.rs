@@ -31,8 +31,8 @@ impl Editor<'_> {
         }
     }
 
-    fn distinct_successors(&self, block: Block) -> Vec<Block> {
-        let mut successors: Vec<Block> = self.successors(block).collect();
+    pub(super) fn distinct_successors(&self, blocks: impl IntoIterator<Item = Block>) -> SmallVec<[Block; 4]> {
+        let mut successors: SmallVec<_> = blocks.into_iter().flat_map(|block| self.successors(block)).collect();
         successors.sort_unstable();
         successors.dedup();
         successors
@@ -40,11 +40,12 @@ impl Editor<'_> {
 
     /// Tells the successors of `new` that control which came from `old` now comes from it.
     fn rename_predecessor(&mut self, old: Block, new: Block) {
-        for successor in self.distinct_successors(new) {
-            self.edit_phis(successor, |_, _, entries| {
-                entries.iter_mut().filter(|entry| entry.1 == old).for_each(|entry| entry.1 = new)
-            });
+        let mut slots = SmallVec::<[Use; 8]>::new();
+        for phi in self.distinct_successors([new]).into_iter().flat_map(|successor| self.phis(successor)) {
+            let places = self.operands(phi).iter().enumerate().filter(|&(_, &operand)| operand == old.into());
+            slots.extend(places.map(|(index, _)| self.operand_use(phi, index)));
         }
+        slots.into_iter().for_each(|slot| self.redirect_use(slot, new.into()));
     }
 
     /// Moves `first` and all that follows it, records included, to the end of `block`.
@@ -70,7 +71,8 @@ impl Editor<'_> {
     pub fn merge_into_predecessor(&mut self, block: Block) -> Block {
         let predecessor = sole(self.predecessors(block)).expect("the block has one predecessor");
         while let Some(phi) = { self.phis(block).next() } {
-            self.replace(phi, self.operands(phi)[0]);
+            // Only in unreachable code can it merge nothing but itself.
+            self.replace(phi, self.sole_incoming(phi).unwrap_or(Const::poison(self.type_of(phi)).into()));
         }
         self.erase(self.terminator(predecessor));
         self.debug.rehome(Gap::Start(block), predecessor);
@@ -139,36 +141,21 @@ impl Editor<'_> {
         middle
     }
 
-    /// Makes `block` jump to `target`, the successor that it is known to choose.
-    pub fn fold_branch(&mut self, block: Block, target: Block) {
-        for successor in self.distinct_successors(block) {
-            self.edit_phis(successor, |_, _, entries| {
-                let mut keep_one = successor == target;
-                entries.retain(|entry| entry.1 != block || std::mem::take(&mut keep_one));
-            });
-        }
-        let old = self.terminator(block);
-        self.insert(Position::End(block), NewInst::jump(target).standing_for(&[old]));
-        self.erase(old);
-    }
-
-    /// Makes `block` jump to `target`, which all its paths reach without doing anything that matters. Unless `target`
-    /// is a successor already, it must have no phis. Variables that the skipped blocks assign become unavailable.
-    pub fn bypass(&mut self, block: Block, target: Block) {
-        if self.debug.has_records() {
-            self.view().skip_region(block, target);
-        }
-        self.fold_branch(block, target);
+    /// Erases the blocks that are not reachable according to `is_reachable`, and returns how many went.
+    pub fn erase_unreachable_blocks(&mut self, is_reachable: impl Fn(Block) -> bool) -> usize {
+        // A block whose address is taken leaves a husk.
+        let is_husk = |block: Block| {
+            self.is_address_taken(block) && self.insts(block).all(|inst| self.op(inst) == Op::Unreachable)
+        };
+        let dead: Vec<Block> = self.blocks().filter(|&block| !is_reachable(block) && !is_husk(block)).collect();
+        self.erase_blocks(&dead);
+        dead.len()
     }
 
     /// Erases blocks that only one another branch to.
     pub fn erase_blocks(&mut self, dead: &[Block]) {
         let is_dead: FxHashSet<Block> = dead.iter().copied().collect();
-        let mut survivors: Vec<Block> =
-            dead.iter().flat_map(|&block| self.successors(block)).filter(|next| !is_dead.contains(next)).collect();
-        survivors.sort_unstable();
-        survivors.dedup();
-        for survivor in survivors {
+        for survivor in self.distinct_successors(dead.iter().copied()).into_iter().filter(|next| !is_dead.contains(next)) {
             self.edit_phis(survivor, |_, _, entries| entries.retain(|entry| !is_dead.contains(&entry.1)));
         }
         dead.iter().for_each(|&block| self.view().vacate(block));

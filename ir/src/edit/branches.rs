@@ -1,1 +1,171 @@
+//! Edits that change where a block leads, or take blocks out of a path.
+//!
+//! What a vanishing block says about variables is passed on to its successors: as it stands where no other path leads
+//! there, and otherwise as "unavailable", unless the successor begins by stating the variable anyway.
 
+use fxhash::FxHashSet;
+use smallvec::SmallVec;
+
+use super::{Copier, Editor, NewInst, Position};
+use crate::attributes::Has;
+use crate::code::Use;
+use crate::instruction::{CastOp, Op};
+use crate::intrinsics::Intrinsic;
+use crate::types::Type;
+use crate::value::{Block, Inst, Value};
+
+impl Editor<'_> {
+    /// Ends `block` with `new`, which also makes the decisions of the `absorbed` blocks. Those are erased.
+    ///
+    /// An absorbed block has no phi, effect or value that is used elsewhere, and its only edge comes from `block` or an
+    /// earlier one of them. Each target of `new` is a successor of some of these blocks, which give its phis one value.
+    pub fn replace_terminator(&mut self, block: Block, absorbed: &[Block], new: NewInst) -> Inst {
+        let sources = || std::iter::once(block).chain(absorbed.iter().copied());
+        let old: SmallVec<[Inst; 3]> = sources().map(|source| self.terminator(source)).collect();
+        absorbed.iter().for_each(|&vanishing| self.view().pass_on_assignments(vanishing));
+
+        let mut is_source: SmallVec<[Block; 4]> = sources().collect();
+        is_source.sort_unstable();
+        let is_source = |other: Block| is_source.binary_search(&other).is_ok();
+        let mut targets: SmallVec<[Block; 4]> = new.operands.iter().filter_map(|operand| operand.as_block()).collect();
+        targets.sort_unstable();
+        let edges_to = |to: Block| targets.partition_point(|&at| at <= to) - targets.partition_point(|&at| at < to);
+        for successor in self.distinct_successors(sources()) {
+            self.edit_phis(successor, |_, _, entries| {
+                let Some(place) = entries.iter().position(|entry| is_source(entry.1)) else { return };
+                let value = entries[place].0;
+                entries.retain(|entry| !is_source(entry.1));
+                entries.insert_many(place, std::iter::repeat_n((value, block), edges_to(successor)));
+            });
+        }
+
+        // Without one of its edges a terminator may no longer be the latch that its loop metadata is about.
+        let is_kept = |next: Block| edges_to(next) > 0 || next != block && is_source(next);
+        let intact = old.iter().copied().filter(|&old| self.successors(self.block_of(old)).all(is_kept));
+        let latch = intact.max_by_key(|&old| self.attachments(old).get("llvm.loop").is_some());
+        let new = self.insert(Position::Before(old[0]), new.standing_for(&old[..1]));
+        if let Some(latch) = latch {
+            self.move_loop_metadata(latch, new);
+        }
+        self.erase(old[0]);
+        absorbed.iter().for_each(|&vanishing| self.erase_skipped_block(vanishing));
+        new
+    }
+
+    /// Erases a block that no edge leads to any more, and that its successors' phis have forgotten.
+    fn erase_skipped_block(&mut self, block: Block) {
+        self.view().vacate(block);
+        for inst in self.insts(block).collect::<SmallVec<[Inst; 4]>>().into_iter().rev() {
+            self.erase(inst);
+        }
+        self.code.remove_block(block);
+    }
+
+    /// Makes `block` jump to `target`, the successor that it is known to choose.
+    pub fn fold_branch(&mut self, block: Block, target: Block) {
+        self.replace_terminator(block, &[], NewInst::jump(target));
+    }
+
+    /// Makes `block` jump to `target`, which all its paths reach without doing anything that matters. Unless `target`
+    /// is a successor already, it must have no phis. Variables that the skipped blocks assign become unavailable.
+    pub fn bypass(&mut self, block: Block, target: Block) {
+        if self.debug.has_records() {
+            self.view().skip_region(block, target);
+        }
+        self.fold_branch(block, target);
+    }
+
+    /// Replaces `first` and the rest of its block with `unreachable`.
+    pub fn cut_off(&mut self, first: Inst) {
+        let block = self.block_of(first);
+        let tail = self.split_block(first, b"");
+        self.replace_terminator(block, &[], NewInst::new(Op::Unreachable, Type::VOID, &[]));
+        self.erase_blocks(&[tail]);
+    }
+
+    /// Turns the `invoke` that ends `block` into a call and a jump, so that an exception leaves the function.
+    pub fn invoke_to_call(&mut self, block: Block) {
+        let invoke = self.terminator(block);
+        let (Op::Invoke(signature), &[ref operands @ .., normal, _]) = (self.op(invoke), self.operands(invoke)) else {
+            panic!("the block does not end in an invoke")
+        };
+        let attachments = self.attachments(invoke).filter(|kind, _| !kind.is("prof") && !kind.is("llvm.loop"));
+        let call = NewInst::new(Op::Call(signature), self.type_of(invoke), operands).with_flags(self.flags(invoke));
+        let call = self.insert(Position::Before(invoke), call.with_attachments(attachments).standing_for(&[invoke]));
+        self.debug.set_attachments(call, self.debug.attachments(invoke).filter(|kind, _| !kind.is("llvm.loop")));
+        self.take_name(call, invoke);
+        self.replace_uses(invoke, call);
+        self.fold_branch(block, normal.as_block().expect("an invoke's last operands are blocks"));
+    }
+
+    /// Erases blocks that only jump, each to `target` or to an earlier one of them, and sends their edges to `target`.
+    ///
+    /// Their phis feed only the phis of the next block, and a block that comes to lead to `target` by several edges must
+    /// give each phi there one value. The cost is linear however many blocks go.
+    pub fn forward_blocks(&mut self, empty: &[Block], target: Block) {
+        let is_empty: FxHashSet<Block> = empty.iter().copied().collect();
+        self.edit_phis(target, |editor, _, entries| {
+            let mut pending: Vec<(Value, Block)> = entries.drain(..).rev().collect();
+            while let Some((value, from)) = pending.pop() {
+                match value.as_inst().filter(|&inner| editor.block_of(inner) == from) {
+                    _ if !is_empty.contains(&from) => entries.push((value, from)),
+                    Some(inner) => pending.extend(editor.incoming(inner).collect::<Vec<_>>().into_iter().rev()),
+                    None => pending.extend(editor.predecessors(from).map(|predecessor| (value, predecessor))),
+                }
+            }
+        });
+        self.view().end_assignments(empty, target);
+        for &block in empty {
+            let (jump, edges): (Inst, SmallVec<[Use; 4]>) = (self.terminator(block), self.uses(block).collect());
+            if let [edge] = edges[..]
+                && self.attachments(self.user(edge)).get("llvm.loop").is_none()
+            {
+                self.move_loop_metadata(jump, self.user(edge));
+            }
+            edges.into_iter().rev().for_each(|edge| self.redirect_use(edge, target.into()));
+            self.erase_skipped_block(block);
+        }
+    }
+
+    /// Roughly how many machine instructions a copy of `inst` takes. `None` if it must not be copied.
+    pub fn size_of_copy(&self, inst: Inst) -> Option<u64> {
+        let is_unique = Has::CONVERGENT | Has::NODUPLICATE | Has::RETURNS_TWICE;
+        match (self.op(inst), self.context.call(self, inst)) {
+            (op, _) if op.is_pad() || matches!(op, Op::Alloca(..)) || self.type_of(inst) == Type::TOKEN => None,
+            (_, Some(call)) if call.facts().has.intersects(is_unique) => None,
+            // A copy of a scope's declaration would need scopes of its own.
+            (_, Some(call)) if call.arguments.iter().any(|&argument| self.type_of(argument) == Type::METADATA) => None,
+            (_, Some(call)) if matches!(call.intrinsic, Some(Intrinsic::Lifetime | Intrinsic::Hint)) => Some(0),
+            (Op::Cast(CastOp::Trunc | CastOp::BitCast | CastOp::PtrToInt | CastOp::IntToPtr), _) => Some(0),
+            (Op::Gep(_) | Op::ExtractValue(_), _) => Some(0),
+            _ => Some(1),
+        }
+    }
+
+    /// Gives `predecessors` a copy of `block` of their own, which jumps to `target`, the successor that `block` is known
+    /// to choose when it is entered from them. Uses of the block's values beyond its successors' phis are left to the
+    /// caller, for whom the [`Copier`] is returned.
+    pub fn thread_edges(&mut self, predecessors: &[Block], block: Block, target: Block) -> (Block, Copier) {
+        let copy = self.split_predecessors(block, predecessors, &self.derived_name(block, ".thread"), Some(block));
+        let (mut copier, jump) = (Copier::default(), self.terminator(copy));
+        self.edit_phis(block, |_, phi, entries| {
+            copier.map(phi, entries.iter().find(|entry| entry.1 == copy).expect("each edge has an entry").0);
+        });
+        for inst in self.body(block).collect::<Vec<_>>() {
+            self.copy_inst(inst, copy, &mut copier);
+        }
+        // `block` still dominates its other successors, if nothing else leads to them.
+        self.debug(|view| {
+            let code = view.code;
+            let is_dominated = |home| home != target && code.predecessors(home).all(|from| [block, copy].contains(&from));
+            view.hand_over(block, |inst, home| is_dominated(home).then_some(inst.into()));
+        });
+        self.erase(jump);
+        self.edit_phis(block, |_, _, entries| entries.retain(|entry| entry.1 != copy));
+        self.edit_phis(target, |editor, phi, entries| {
+            entries.extend(editor.incoming_from(phi, block).map(|value| (copier.get(value), copy)));
+        });
+        self.fold_branch(copy, target);
+        (copy, copier)
+    }
+}
