@@ -27,7 +27,8 @@ fn lower_expect(editor: &mut Editor, context: &mut PassContext) -> Preserved {
         if let Some(expectation) = Expectation::of(editor, call) {
             for user in editor.users(call).collect::<Vec<_>>() {
                 weigh(editor, user, call.into(), expectation);
-                let outcome = editor.context().fold_inst(editor, user, |used| (used == call.into()).then_some(expectation.value));
+                let outcome =
+                    editor.context().fold_inst(editor, user, |used| (used == call.into()).then_some(expectation.value));
                 if let (Op::ICmp(_), Some(value)) = (editor.op(user), outcome) {
                     for chooser in editor.users(user).collect::<Vec<_>>() {
                         weigh(editor, chooser, user.into(), Expectation { value, ..expectation });

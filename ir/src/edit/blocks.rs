@@ -155,7 +155,9 @@ impl Editor<'_> {
     /// Erases blocks that only one another branch to.
     pub fn erase_blocks(&mut self, dead: &[Block]) {
         let is_dead: FxHashSet<Block> = dead.iter().copied().collect();
-        for survivor in self.distinct_successors(dead.iter().copied()).into_iter().filter(|next| !is_dead.contains(next)) {
+        for survivor in
+            self.distinct_successors(dead.iter().copied()).into_iter().filter(|next| !is_dead.contains(next))
+        {
             self.edit_phis(survivor, |_, _, entries| entries.retain(|entry| !is_dead.contains(&entry.1)));
         }
         dead.iter().for_each(|&block| self.view().vacate(block));

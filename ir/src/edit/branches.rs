@@ -157,7 +157,8 @@ impl Editor<'_> {
         // `block` still dominates its other successors, if nothing else leads to them.
         self.debug(|view| {
             let code = view.code;
-            let is_dominated = |home| home != target && code.predecessors(home).all(|from| [block, copy].contains(&from));
+            let is_dominated =
+                |home| home != target && code.predecessors(home).all(|from| [block, copy].contains(&from));
             view.hand_over(block, |inst, home| is_dominated(home).then_some(inst.into()));
         });
         self.erase(jump);

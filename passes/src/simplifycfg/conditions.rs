@@ -43,7 +43,8 @@ impl Round<'_, '_, '_> {
 
         let editor = &mut *self.editor;
         let (arm, is_or) = (editor.block_of(second.inst), second.if_true == common);
-        let (weights, is_opposed) = (combined_weights(editor, first, second, common), (first.if_true == common) != is_or);
+        let (weights, is_opposed) =
+            (combined_weights(editor, first, second, common), (first.if_true == common) != is_or);
         let decided = if is_opposed { negation(editor, first) } else { first.condition };
         move_up(editor, arm, block);
         // Not `and` or `or`, through which poison in the second condition would get where it never went.
@@ -78,10 +79,13 @@ impl Round<'_, '_, '_> {
 fn negation(editor: &mut Editor, Branch { inst, condition, .. }: Branch) -> Value {
     let only_for_branch = condition.as_inst().filter(|&test| editor.uses(test).nth(1).is_none());
     let new = match only_for_branch.map(|test| (test, editor.op(test))) {
-        Some((test, Op::ICmp(predicate))) => NewInst::new(Op::ICmp(predicate.negated()), Type::I1, editor.operands(test))
-            .with_flags(editor.flags(test))
-            .standing_for(&[test]),
-        _ => NewInst::new(Op::Binary(BinaryOp::Xor), Type::I1, &[condition, Const::bool(true).into()]).standing_for(&[inst]),
+        Some((test, Op::ICmp(predicate))) => {
+            NewInst::new(Op::ICmp(predicate.negated()), Type::I1, editor.operands(test))
+                .with_flags(editor.flags(test))
+                .standing_for(&[test])
+        }
+        _ => NewInst::new(Op::Binary(BinaryOp::Xor), Type::I1, &[condition, Const::bool(true).into()])
+            .standing_for(&[inst]),
     };
     editor.insert(Position::Before(inst), new.named(editor.derived_name(condition, ".not"))).into()
 }
@@ -91,8 +95,10 @@ fn combined_weights(editor: &Editor, first: Branch, second: Branch, common: Bloc
     let weights = [first, second].map(|branch| editor.context().branch_weights(editor, branch.inst));
     weights.iter().any(Option::is_some).then_some(())?;
     // Halved, so that the sums of products fit.
-    let [outer, inner] = weights.map(|weights| weights.map_or([1, 1], |weights| [0, 1].map(|at| weights[at].div_ceil(2))));
+    let [outer, inner] =
+        weights.map(|weights| weights.map_or([1, 1], |weights| [0, 1].map(|at| weights[at].div_ceil(2))));
     let [direct, onward] = if first.if_true == common { outer } else { [outer[1], outer[0]] };
-    let share = |at: usize, to: Block| onward * inner[at] + if to == common { direct * (inner[0] + inner[1]) } else { 0 };
+    let share =
+        |at: usize, to: Block| onward * inner[at] + if to == common { direct * (inner[0] + inner[1]) } else { 0 };
     Some([share(0, second.if_true), share(1, second.if_false)])
 }

@@ -9,7 +9,9 @@ const ASYNCHRONOUS_PERSONALITIES: [&str; 3] = ["__C_specific_handler", "_except_
 
 /// Whether entering `block` is undefined behaviour.
 pub(super) fn is_dead_end(code: &Code, block: Block) -> bool {
-    code.body(block).find(|&inst| code.op(inst) != Op::LandingPad).is_some_and(|first| code.op(first) == Op::Unreachable)
+    code.body(block)
+        .find(|&inst| code.op(inst) != Op::LandingPad)
+        .is_some_and(|first| code.op(first) == Op::Unreachable)
 }
 
 impl Round<'_, '_, '_> {
@@ -29,7 +31,8 @@ impl Round<'_, '_, '_> {
                 .filter(|&next| editor.op(next) != Op::Unreachable && !editor.flags(inst).contains(Flags::MUSTTAIL)),
             _ => None,
         };
-        if let Some(first) = editor.interior(block).find_map(first_unreached) {
+        let found = editor.interior(block).find_map(first_unreached);
+        if let Some(first) = found {
             self.editor.cut_off(first);
             self.applied("blocks cut short");
         }
@@ -52,7 +55,11 @@ impl Round<'_, '_, '_> {
             Op::Invoke(_) => self.drop_unwind_edge(block),
             Op::Br if editor.successors(block).any(|next| is_dead_end(editor, next)) => {
                 let way_out = editor.successors(block).find(|&next| !is_dead_end(editor, next));
-                self.end_with(block, &[], way_out.map_or(NewInst::new(Op::Unreachable, Type::VOID, &[]), NewInst::jump));
+                self.end_with(
+                    block,
+                    &[],
+                    way_out.map_or(NewInst::new(Op::Unreachable, Type::VOID, &[]), NewInst::jump),
+                );
                 self.applied("branches to unreachable code folded")
             }
             _ => None,
@@ -62,7 +69,8 @@ impl Round<'_, '_, '_> {
     /// An instruction that is sure to be followed by `unreachable` never runs.
     fn erase_before_unreachable(&mut self, unreachable: Inst) -> Applied {
         let (editor, last) = (&*self.editor, self.editor.previous(unreachable)?);
-        let may_trap = editor.flags(last).contains(Flags::VOLATILE) || editor.context().effects(editor, last).may_stop();
+        let may_trap =
+            editor.flags(last).contains(Flags::VOLATILE) || editor.context().effects(editor, last).may_stop();
         (!may_trap && !editor.op(last).is_pad() && !editor.is_used(last)).then_some(())?;
         self.editor.erase(last);
         self.applied("instructions before unreachable erased")
@@ -96,7 +104,8 @@ impl Round<'_, '_, '_> {
         let last = editor.jump_target(handler).unwrap_or(handler);
         let passes_it_on = match (editor.op(editor.terminator(last)), editor.operands(editor.terminator(last))) {
             (Op::Resume, &[exception]) => {
-                let merged = exception.as_inst().filter(|&phi| editor.op(phi) == Op::Phi && editor.block_of(phi) == last);
+                let merged =
+                    exception.as_inst().filter(|&phi| editor.op(phi) == Op::Phi && editor.block_of(phi) == last);
                 merged.map_or(Some(exception), |phi| editor.incoming_from(phi, handler))
                     == editor.pad(handler).map(Value::from)
             }

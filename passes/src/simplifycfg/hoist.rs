@@ -22,7 +22,8 @@ impl Round<'_, '_, '_> {
         };
         (may_move && identity(first) == identity(second)).then_some(())?;
 
-        let shared = editor.attachments(first).filter(|kind, node| editor.attachments(second).entries().contains(&(kind, node)));
+        let shared =
+            editor.attachments(first).filter(|kind, node| editor.attachments(second).entries().contains(&(kind, node)));
         let both = NewInst::like(editor, first, editor.operands(first)).with_attachments(shared).named("");
         let both = self.editor.insert(Position::Before(branch.inst), both.standing_for(&[first, second]));
         self.editor.take_name(both, first);

@@ -203,5 +203,6 @@ fn is_crowded(code: &Code, block: Block) -> bool {
 
 /// Whether the phis of `join` cannot tell two of its predecessors apart.
 fn arrive_alike(code: &Code, join: Block, first: Block, second: Block) -> bool {
-    !is_crowded(code, join) && code.phis(join).all(|phi| code.incoming_from(phi, first) == code.incoming_from(phi, second))
+    !is_crowded(code, join)
+        && code.phis(join).all(|phi| code.incoming_from(phi, first) == code.incoming_from(phi, second))
 }

@@ -52,7 +52,8 @@ impl Round<'_, '_, '_> {
         (join == other_join && self.context.is_on(&SPECULATE) && !is_crowded(editor, join)).then_some(())?;
         let arms: SmallVec<[Block; 2]> = [if_true, if_false].into_iter().filter(|&arm| arm != block).collect();
 
-        let choice = |phi: Inst| Some((phi, [editor.incoming_from(phi, if_true)?, editor.incoming_from(phi, if_false)?]));
+        let choice =
+            |phi: Inst| Some((phi, [editor.incoming_from(phi, if_true)?, editor.incoming_from(phi, if_false)?]));
         let choices: SmallVec<[(Inst, [Value; 2]); 4]> =
             editor.phis(join).filter_map(choice).filter(|(_, values)| values[0] != values[1]).collect();
         let is_whole = editor.predecessors(join).nth(2).is_none();
@@ -65,7 +66,8 @@ impl Round<'_, '_, '_> {
         pays.then_some(())?;
 
         arms.iter().for_each(|&arm| move_up(self.editor, arm, block));
-        let selects = choices.into_iter().map(|(phi, values)| self.select_for(phi, branch, values, [if_true, if_false]));
+        let selects =
+            choices.into_iter().map(|(phi, values)| self.select_for(phi, branch, values, [if_true, if_false]));
         let selects: Vec<Inst> = selects.collect();
         self.end_with(block, &arms, NewInst::jump(join));
         if is_whole {

@@ -1,7 +1,9 @@
 //! A chain of comparisons of one value becomes a switch, and a switch with little to choose from becomes a branch.
 
 use fxhash::{FxHashMap, FxHashSet};
-use mini_ir::{BinaryOp, Block, Code, Const, Editor, Flags, Inst, Int, IntPredicate, NewInst, Op, Position, Type, Value};
+use mini_ir::{
+    BinaryOp, Block, Code, Const, Editor, Flags, Inst, Int, IntPredicate, NewInst, Op, Position, Type, Value,
+};
 
 use super::dead_ends::is_dead_end;
 use super::{Applied, RANGES, Round, arrive_alike, is_arm_of};
@@ -55,7 +57,12 @@ impl Switch {
                 (pairs.map(|(pair, edge)| case(pair[0], pair[1], edge)).collect::<Option<_>>()?, 0)
             }
         };
-        Some(Self { subject, cases, default: operands[1 + default_edge].as_block()?, default_weight: weight(default_edge) })
+        Some(Self {
+            subject,
+            cases,
+            default: operands[1 + default_edge].as_block()?,
+            default_weight: weight(default_edge),
+        })
     }
 
     fn targets(&self) -> impl Iterator<Item = Block> {
@@ -101,7 +108,9 @@ impl Switch {
             compute(Op::ICmp(IntPredicate::Eq), Type::I1, self.subject, start.into(), "cond")
         } else {
             let offset = match Int::new(start.width(), 0).apply(BinaryOp::Sub, Flags::empty(), start) {
-                Some(by) if !by.is_zero() => compute(Op::Binary(BinaryOp::Add), ty, self.subject, by.into(), "switch.off"),
+                Some(by) if !by.is_zero() => {
+                    compute(Op::Binary(BinaryOp::Add), ty, self.subject, by.into(), "switch.off")
+                }
                 _ => self.subject,
             };
             compute(Op::ICmp(IntPredicate::Ult), Type::I1, offset, Const::int(ty, self.cases.len() as i64), "switch")
@@ -132,7 +141,9 @@ impl Round<'_, '_, '_> {
         while whole.default != block
             && only_tests(whole.default, chain[chain.len() - 1])
             && let (link, Some(more)) = (whole.default, plain_switch(whole.default))
-            && editor.successors(link).all(|to| sources.get(&to).is_none_or(|&from| arrive_alike(editor, to, from, link)))
+            && editor
+                .successors(link)
+                .all(|to| sources.get(&to).is_none_or(|&from| arrive_alike(editor, to, from, link)))
         {
             sources.extend(more.targets().map(|target| (target, link)));
             whole.cases.extend(more.cases.into_iter().filter(|case| tested.insert(case.value)));

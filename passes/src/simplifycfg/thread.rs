@@ -11,7 +11,8 @@ const MAX_SIZE: u64 = 6;
 impl Round<'_, '_, '_> {
     pub(super) fn thread_constant_phi(&mut self, block: Block) -> Applied {
         let code: &Code = self.editor;
-        let phi = code.condition(block)?.as_inst().filter(|&phi| code.op(phi) == Op::Phi && code.block_of(phi) == block)?;
+        let phi =
+            code.condition(block)?.as_inst().filter(|&phi| code.op(phi) == Op::Phi && code.block_of(phi) == block)?;
         let stays_inside = |slot: Use| code.use_block(slot) == block;
         let may_copy = self.context.is_on(&COMBINE)
             && !self.headers.contains(block)
@@ -44,8 +45,9 @@ pub(crate) fn threadable_edges(
     outcomes: impl Iterator<Item = (Block, Block)>,
 ) -> Option<(Vec<Block>, Block)> {
     let is_plain = |from: Block| matches!(code.op(code.terminator(from)), Op::Br | Op::Switch | Op::Invoke(_));
-    let outcomes: Vec<(Block, Block)> =
-        outcomes.filter(|&(from, to)| is_plain(from) && from != block && to != block && !is_crowded(code, to)).collect();
+    let outcomes: Vec<(Block, Block)> = outcomes
+        .filter(|&(from, to)| is_plain(from) && from != block && to != block && !is_crowded(code, to))
+        .collect();
     let &(_, target) = outcomes.first()?;
     Some((outcomes.iter().filter(|outcome| outcome.1 == target).map(|outcome| outcome.0).collect(), target))
 }
