@@ -179,6 +179,34 @@ impl AttrSet {
         if self.is_empty() { &[] } else { SETS.get(self.0).0 }
     }
 
+    pub fn get(self, name: &str) -> Option<Attribute> {
+        self.attributes().iter().copied().find(|attribute| attribute.name().is(name))
+    }
+
+    pub fn has(self, name: &str) -> bool {
+        self.get(name).is_some()
+    }
+
+    /// The value of a string attribute.
+    pub fn text(self, name: &str) -> Option<Symbol> {
+        if let Attribute::Text(_, value) = self.get(name)? { Some(value) } else { None }
+    }
+
+    /// This set with `attribute` in the place of any of its name.
+    pub fn with(self, attribute: Attribute) -> Self {
+        Self::new(&[self.attributes(), &[attribute]].concat())
+    }
+
+    /// This set with a plain word added, such as `nounwind`.
+    pub fn with_word(self, word: &str) -> Self {
+        self.with(Attribute::Word(Symbol::new(word)))
+    }
+
+    pub fn without(self, names: &[&str]) -> Self {
+        let is_kept = |attribute: &Attribute| !names.iter().any(|name| attribute.name().is(name));
+        Self::new(&self.attributes().iter().copied().filter(is_kept).collect::<SmallVec<[_; 16]>>())
+    }
+
     #[inline]
     pub fn facts(self) -> Facts {
         if self.is_empty() { Facts::NONE } else { SETS.get(self.0).1 }

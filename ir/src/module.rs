@@ -30,6 +30,23 @@ impl Module {
     pub fn body_of(&self, id: GlobalId) -> Option<&Function> {
         Function::among(&self.functions, id)
     }
+
+    /// Whether the two have the same tables for all that is neither a body nor metadata of the whole module.
+    pub fn has_outline_of(&self, other: &Self) -> bool {
+        fn target(context: &Context) -> impl PartialEq {
+            let Context { source_filename, triple, layout_text, assembly, named_types, comdats, .. } = context;
+            (source_filename, triple, layout_text, assembly, named_types, comdats)
+        }
+        let plain = |global: &Global| {
+            let attachments = global.attachments.iter().copied().filter(|(kind, _)| !kind.is("dbg")).collect();
+            Global { attachments, ..global.clone() }
+        };
+        let (ours, theirs) = (&self.context, &other.context);
+        target(ours) == target(theirs)
+            && self.functions.iter().map(|function| function.id).eq(other.functions.iter().map(|function| function.id))
+            && ours.globals.len() == theirs.globals.len()
+            && ours.globals.values().zip(theirs.globals.values()).all(|(a, b)| a == b || plain(a) == plain(b))
+    }
 }
 
 /// A function's body. Code and debug info are separate tables, and nothing in the code refers to the debug info.
@@ -54,6 +71,25 @@ impl Function {
     }
 }
 
+/// Another function's body as a pass may see it: it dereferences to the code, and hides the debug info.
+#[derive(Clone, Copy)]
+pub struct Body<'a>(pub(crate) &'a Function);
+
+impl<'a> Body<'a> {
+    pub fn of(function: &'a Function) -> Self {
+        Self(function)
+    }
+}
+
+impl std::ops::Deref for Body<'_> {
+    type Target = Code;
+
+    #[inline]
+    fn deref(&self) -> &Code {
+        &self.0.code
+    }
+}
+
 /// Everything in a module but the bodies, and so all that a function pass may know about the rest of it.
 #[derive(Clone, Default)]
 pub struct Context {
@@ -69,6 +105,8 @@ pub struct Context {
     pub globals: PrimaryMap<GlobalId, Global>,
     pub named_metadata: Vec<(Symbol, Vec<Md>)>,
     pub metadata: Arc<Metadata>,
+    /// The intrinsics that function passes may introduce calls of.
+    pub spares: crate::intrinsics::Spares,
     pub(crate) erased: EntitySet<GlobalId>,
 }
 
@@ -94,6 +132,13 @@ impl Context {
             [_, MdOperand::Text(key), value] if key.is(name) => value.as_u64(),
             _ => None,
         })
+    }
+
+    /// Whether the linker or loader may put a definition that does something else in the place of `global`'s.
+    pub fn is_interposable(&self, global: &Global) -> bool {
+        let is_bound = || global.linkage.is_local() || global.qualifiers.iter().any(|word| word.is("dso_local"));
+        matches!(global.linkage, Linkage::LinkOnce | Linkage::Weak | Linkage::Common | Linkage::ExternWeak)
+            || !is_bound() && self.module_flag("SemanticInterposition").is_some_and(|on| on != 0)
     }
 
     /// The list of that name, which is added if the module lacks it.

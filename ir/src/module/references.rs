@@ -82,19 +82,13 @@ impl Context {
     }
 
     /// Erases a global that has no body, and that no code names.
-    pub fn erase(&mut self, id: GlobalId) {
+    fn erase(&mut self, id: GlobalId) {
         let (ty, attributes) = (Type::I8, AttrSet::EMPTY);
         let global = &mut self.globals[id];
         global.kind =
             GlobalKind::Variable { ty, constant: false, externally_initialized: false, initializer: None, attributes };
         (global.linkage, global.comdat, global.attachments) = (Linkage::External, None, Vec::new());
         self.erased.insert(id);
-    }
-
-    /// Puts `global` in the place of an erased one.
-    pub fn revive(&mut self, id: GlobalId, global: Global) {
-        self.globals[id] = global;
-        self.erased.remove(id);
     }
 
     /// An alias is in the comdat of what it stands for.
@@ -159,6 +153,7 @@ impl Module {
         context.named_metadata.iter().flat_map(|(_, nodes)| nodes).for_each(|&node| named.add(MdOperand::Node(node)));
         let (mut pending, mut used) = (named.finish(), EntitySet::new());
         pending.extend(context.globals.iter().filter(|&(id, global)| !may_go(id, global)).map(|(id, _)| id));
+        pending.extend(context.spares.ids());
         while let Some(id) = pending.pop() {
             if used.insert(id) {
                 pending.extend(&references[id.as_u32() as usize]);
