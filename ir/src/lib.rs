@@ -48,7 +48,7 @@ pub use self::instruction::{
 };
 pub use self::int::Int;
 pub use self::intern::{Ident, Symbol};
-pub use self::intrinsics::Intrinsic;
+pub use self::intrinsics::{Intrinsic, Math, Spares};
 pub use self::layout::{Align, DataLayout};
 pub use self::module::{Context, Function, FunctionHeader, Global, GlobalId, GlobalKind, Linkage, Module};
 pub use self::read::{ReadError, read};

@@ -1,6 +1,7 @@
 //! mini-opt's passes. Each registers itself, so a program links them all with `use mini_passes as _;`.
 
 mod adce;
+mod correlated_propagation;
 mod dbg_rebase;
 mod dce;
 mod debug_info;
@@ -13,6 +14,8 @@ mod gvn;
 mod indvars;
 mod inline;
 mod instcombine;
+mod instsimplify;
+mod jump_threading;
 mod lcssa;
 mod licm;
 mod loop_deletion;
@@ -20,6 +23,7 @@ mod loop_reduce;
 mod loop_rotate;
 mod loop_simplify;
 mod loop_unroll;
+mod loop_unswitch;
 mod lower_expect;
 mod mem2reg;
 mod memory;
