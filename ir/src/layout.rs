@@ -79,20 +79,36 @@ pub struct DataLayout {
 /// What the LangRef says holds unless a module says otherwise.
 const DEFAULTS: &str = "p:64:64-i1:8-i8:8-i16:16-i32:32-i64:32:64-f16:16-f32:32-f64:64-f128:128-v64:64-v128:128-a:0:64";
 
-/// The parts of common targets' layouts that differ from the defaults, by the start of the triple.
-const TARGETS: [(&str, &str); 11] = [
-    ("x86_64", "i64:64-i128:128-f80:128"),
-    ("i386", "p:32:32-i128:128-f64:32:64-f80:32"),
-    ("i686", "p:32:32-i128:128-f64:32:64-f80:32"),
-    ("aarch64", "i64:64-i128:128"),
-    ("arm64", "i64:64-i128:128"),
-    ("arm", "p:32:32-i64:64-v128:64:128-a:0:32"),
-    ("thumb", "p:32:32-i64:64-v128:64:128-a:0:32"),
-    ("riscv64", "i64:64-i128:128"),
-    ("riscv32", "p:32:32-i64:64"),
-    ("wasm32", "p:32:32-i64:64-i128:128"),
-    ("powerpc64le", "i64:64-i128:128"),
+/// What differs from the defaults in each target's layout, by the start of its triple and another part of it.
+/// The first match counts.
+const TARGETS: &[(&str, &str, &str)] = &[
+    ("x86_64", "x32", "p:32:32-i64:64-i128:128-f80:128"),
+    ("x86_64 amd64", "", "i64:64-i128:128-f80:128"),
+    ("i386 i486 i586 i686", "windows-gnu", "p:32:32-i64:64-i128:128-f80:32-a:0:32"),
+    ("i386 i486 i586 i686", "win32 windows", "p:32:32-i64:64-i128:128-f80:128-a:0:32"),
+    ("i386 i486 i586 i686", "apple", "p:32:32-i128:128-f64:32:64-f80:128"),
+    ("i386 i486 i586 i686", "", "p:32:32-i128:128-f64:32:64-f80:32"),
+    ("aarch64_32 arm64_32 wasm32", "", "p:32:32-i64:64-i128:128"),
+    (
+        "aarch64 arm64 riscv64 wasm64 powerpc64 ppc64 mips64 loongarch64 sparcv9 sparc64 bpf nvptx64",
+        "",
+        "i64:64-i128:128",
+    ),
+    ("arm thumb", "ios darwin", "p:32:32-f64:32:64-v64:32:64-v128:32:128-a:0:32"),
+    ("arm thumb", "", "p:32:32-i64:64-v128:64:128-a:0:32"),
+    ("riscv32 powerpc ppc mips loongarch32 hexagon nvptx", "", "p:32:32-i64:64"),
+    ("sparc", "", "p:32:32-i64:64-i128:128-f128:64"),
+    ("s390x systemz", "", "i1:8:16-i8:8:16-i64:64-f128:64-v128:64-a:8:16"),
+    (
+        "amdgcn",
+        "",
+        "p2:32:32-p3:32:32-p5:32:32-p6:32:32-p7:160:256:256:32-p8:128:128:128:48-p9:192:256:256:32-i64:64-A5-G1-ni:7:8:9",
+    ),
+    ("avr", "", "P1-p:16:8-i16:8-i32:8-i64:8-f32:8-f64:8-a:8"),
+    ("msp430", "", "p:16:16-i32:16-i64:16-f32:16-f64:16-a:8"),
 ];
+/// Architectures are little-endian but for these, unless their names end in `el` or `le`.
+const BIG_ENDIAN: &str = "aarch64_be armeb thumbeb bpfeb mips powerpc ppc s390x systemz sparc";
 
 impl DataLayout {
     /// Reads a layout string, or returns the specifier that is malformed.
@@ -105,8 +121,14 @@ impl DataLayout {
     }
 
     /// The layout string that stands in where a module names a triple but no layout.
-    pub fn implied_by(triple: &[u8]) -> &'static str {
-        TARGETS.iter().find(|(prefix, _)| triple.starts_with(prefix.as_bytes())).map_or("", |(_, layout)| layout)
+    pub fn implied_by(triple: &str) -> String {
+        let architecture = triple.split('-').next().unwrap_or_default();
+        let is_one_of = |starts: &str| starts.split(' ').any(|start| architecture.starts_with(start));
+        let is_big = is_one_of(BIG_ENDIAN) && !architecture.ends_with("el") && !architecture.ends_with("le");
+        let target = TARGETS
+            .iter()
+            .find(|(starts, parts, _)| is_one_of(starts) && parts.split(' ').any(|part| triple.contains(part)));
+        format!("{}-{}", if is_big { 'E' } else { 'e' }, target.map_or("", |target| target.2))
     }
 
     fn apply(&mut self, specifier: &str) -> Option<()> {
@@ -220,6 +242,8 @@ impl DataLayout {
                 let (own, least) = (self.struct_layout(ty).align, exact_or_natural('a', 0));
                 Alignments { abi: if packed { own } else { own.max(least.abi) }, preferred: own.max(least.preferred) }
             }
+            TypeKind::Target { name, .. } if name.is("aarch64.svcount") => exact_or_natural('v', 16),
+            TypeKind::Target { name, .. } if name.is("amdgcn.named.barrier") => exact_or_natural('v', 128),
             TypeKind::X86Amx => Alignments::both(Align::natural(64)),
             _ => self.pointer(Type::PTR).align,
         }

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Result;
+use super::attribute_arguments::function_set;
 use super::constants::begins_constant;
 use super::parser::{Lists, Parser};
 use super::types::begins_type;
@@ -31,20 +32,26 @@ impl Parser<'_> {
 
     /// The attributes after a parameter list, with those of any groups that they name.
     pub(super) fn function_attributes(&mut self) -> Result<AttrSet> {
-        let mut set = AttrSet::EMPTY;
+        let (mut inline, mut groups) = (SmallVec::<[Attribute; 8]>::new(), SmallVec::<[AttrSet; 2]>::new());
         loop {
-            let word = self.peek_word();
-            let more = if self.peek() == b'#' && self.peek_at(1).is_ascii_digit() {
+            if self.peek() == b'#' && self.peek_at(1).is_ascii_digit() {
                 self.advance(1);
                 // LLVM, too, takes an undefined group for an empty one.
-                self.scope.attribute_groups.get(&self.number()?).copied().unwrap_or(AttrSet::EMPTY)
-            } else if self.peek() == b'"' || self.is_function_attribute(word) {
-                AttrSet::new(&[self.attribute()?])
+                groups.extend(self.scope.attribute_groups.get(&self.number()?).copied());
+            } else if self.peek() == b'"' || self.is_function_attribute(self.peek_word()) {
+                inline.push(self.attribute()?);
             } else {
-                return Ok(set);
-            };
-            set = if set.is_empty() { more } else { AttrSet::new(&[set.attributes(), more.attributes()].concat()) };
+                break;
+            }
         }
+        Ok(match (&inline[..], &groups[..]) {
+            ([], []) => AttrSet::EMPTY,
+            ([], &[group]) => group,
+            _ => {
+                inline.extend(groups.iter().flat_map(|group| group.attributes()).copied());
+                function_set(&inline)
+            }
+        })
     }
 
     /// After a call comes the next instruction, so an unknown word counts only on the same line.
@@ -60,13 +67,18 @@ impl Parser<'_> {
         self.expect(b'#')?;
         let number = self.number()?;
         self.expect(b'=')?;
+        let set = self.attributes_in_braces()?;
+        self.expect_end()?;
+        Ok((number, set))
+    }
+
+    pub(super) fn attributes_in_braces(&mut self) -> Result<AttrSet> {
         self.expect(b'{')?;
         let mut attributes = Vec::new();
         while !self.eat(b'}') {
             attributes.push(self.attribute()?);
         }
-        self.expect_end()?;
-        Ok((number, AttrSet::new(&attributes)))
+        Ok(function_set(&attributes))
     }
 
     fn attribute(&mut self) -> Result<Attribute> {
@@ -93,7 +105,10 @@ impl Parser<'_> {
             (b"byval" | b"byref" | b"sret" | b"inalloca" | b"preallocated" | b"elementtype", _) => {
                 Attribute::Typed(name, self.parenthesised(Self::result_type)?)
             }
-            (_, b'(') => Attribute::Call(name, self.group_text()?),
+            (_, b'(') => Attribute::Call(name, self.attribute_arguments(word)?),
+            (b"memory" | b"captures" | b"range" | b"nofpclass" | b"initializes" | b"allocsize" | b"allockind", _) => {
+                return self.expected("'('");
+            }
             _ => Attribute::Word(name),
         })
     }

@@ -10,11 +10,12 @@ use super::cursor::{Cursor, RawName};
 use super::instructions::Parsed;
 use super::locals::Locals;
 use super::parser::{Lists, Parser};
+use super::upgrade::tie_markers_to_allocas;
 use super::{ReadError, Result};
 use crate::cfg::DomTree;
 use crate::code::Code;
 use crate::debug::{DebugInfo, Gap, Record, loop_without_locations};
-use crate::instruction::Op;
+use crate::instruction::{Flags, Op};
 use crate::intern::Ident;
 use crate::metadata::{Attachments, Md};
 use crate::module::{Function, Global, GlobalId};
@@ -56,6 +57,11 @@ pub(super) struct BodyParser<'a> {
     pub(super) operands: SmallVec<[Value; 16]>,
     pub(super) operand_types: SmallVec<[Type; 16]>,
     pub(super) undeclared: Vec<Global>,
+    pub(super) is_in_phi: bool,
+    /// The instruction that was last put at the start of the function.
+    last_prelude: Option<Inst>,
+    /// The lifetime markers that had a size.
+    sized_markers: Vec<Inst>,
     /// Held back until their operands are resolved.
     records: Vec<(Gap, Record)>,
     inst_offsets: Vec<usize>,
@@ -98,6 +104,9 @@ pub(super) fn read_body(mut parser: Parser, id: GlobalId) -> Result<Body> {
         operands: SmallVec::new(),
         operand_types: SmallVec::new(),
         undeclared: Vec::new(),
+        is_in_phi: false,
+        last_prelude: None,
+        sized_markers: Vec::new(),
         records: Vec::new(),
         inst_offsets: Vec::with_capacity(expected_insts),
         record_offsets: Vec::new(),
@@ -127,7 +136,8 @@ impl<'a> BodyParser<'a> {
     #[inline]
     pub(super) fn value(&mut self, ty: Type) -> Result<Value> {
         if self.peek() != b'%' {
-            return self.constant(ty).map(Value::from);
+            let constant = self.constant(ty)?;
+            return Ok(if self.retired.is_empty() { constant.into() } else { self.without_retired(constant) });
         }
         let (offset, name) = (self.at, self.sigil_name()?);
         self.locals.refer(&mut self.code, name, ty, offset)
@@ -136,6 +146,23 @@ impl<'a> BodyParser<'a> {
     pub(super) fn typed_value(&mut self) -> Result<Value> {
         let ty = self.ty()?;
         self.value(ty)
+    }
+
+    /// Adds an instruction for the one being read to use: just before it, or for a phi at the function's start.
+    pub(super) fn add_helper(&mut self, op: Op, ty: Type, flags: Flags, operands: &[Value]) -> Value {
+        let inst = self.code.add_unlinked(op, ty, flags, operands);
+        self.inst_offsets.push(self.parser.last_end);
+        if self.is_in_phi {
+            self.code.attach(inst, self.code.entry(), self.last_prelude.replace(inst));
+        } else {
+            self.code.append(inst, Block::new(self.code.block_bound() - 1));
+        }
+        inst.into()
+    }
+
+    /// Notes that the instruction being read is a lifetime marker in its old form.
+    pub(super) fn note_sized_marker(&mut self) {
+        self.sized_markers.push(Inst::new(self.code.inst_bound()));
     }
 
     fn label(&mut self) -> Option<RawName<'a>> {
@@ -218,13 +245,25 @@ impl<'a> BodyParser<'a> {
     }
 
     fn finish(self, id: GlobalId, start: usize) -> Result<Body> {
-        let Self { parser, mut code, mut debug, locals, undeclared, records, inst_offsets, record_offsets, .. } = self;
+        let Self {
+            parser,
+            mut code,
+            mut debug,
+            locals,
+            undeclared,
+            sized_markers,
+            records,
+            inst_offsets,
+            record_offsets,
+            ..
+        } = self;
         let resolve = locals.resolver(&code)?;
         code.link_all(&resolve);
         for (gap, mut record) in records {
             record.map_values(&resolve);
             debug.push(gap, gap.block(&code), record);
         }
+        tie_markers_to_allocas(&mut code, &mut debug, &sized_markers);
         let numbered_blocks =
             locals.numbered.into_iter().filter_map(|(number, value)| Some((number, value.as_block()?))).collect();
         let mut function = Function { id, code, debug };

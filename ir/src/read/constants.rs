@@ -4,10 +4,11 @@ use num_bigint::{BigInt, BigUint};
 
 use super::cursor::{RawName, is_word_byte};
 use super::parser::{Lists, Parser};
+use super::upgrade::is_retired;
 use super::{ReadError, Result};
 use crate::constant::{AddressKind, Const, ConstKind};
 use crate::float;
-use crate::instruction::{BinaryOp, CastOp, Flags, Op};
+use crate::instruction::{BinaryOp, CastOp, Flags, FloatPredicate, IntPredicate, Op};
 use crate::int::Int;
 use crate::intern::Symbol;
 use crate::module::GlobalId;
@@ -18,12 +19,17 @@ use crate::verify::{check_operation, result_type};
 /// Converting between decimal and binary takes quadratic time.
 const MAX_DIGITS: usize = 20_000;
 
+/// Types and predicates are stand-ins until the rest has been read.
 fn expression_op(word: &[u8]) -> Option<Op> {
     match word {
         b"getelementptr" => Some(Op::Gep(Type::I8)),
         b"extractelement" => Some(Op::ExtractElement),
         b"insertelement" => Some(Op::InsertElement),
         b"shufflevector" => Some(Op::ShuffleVector),
+        b"icmp" => Some(Op::ICmp(IntPredicate::Eq)),
+        b"fcmp" => Some(Op::FCmp(FloatPredicate::False)),
+        b"select" => Some(Op::Select),
+        b"fneg" => Some(Op::FNeg),
         _ => CastOp::from_keyword(word).map(Op::Cast).or_else(|| BinaryOp::from_keyword(word).map(Op::Binary)),
     }
 }
@@ -87,7 +93,7 @@ impl Parser<'_> {
     }
 
     #[inline]
-    fn integer(&mut self, ty: Type) -> Result<Const> {
+    pub(super) fn integer(&mut self, ty: Type) -> Result<Const> {
         let small = |word: &[u8]| match word {
             [b'-', digits @ ..] => i64::try_from(super::cursor::parse_unsigned(digits)?).ok().map(|value| -value),
             _ => i64::try_from(super::cursor::parse_unsigned(word)?).ok(),
@@ -207,16 +213,19 @@ impl Parser<'_> {
     }
 
     fn expression(&mut self, mut op: Op, start: usize) -> Result<Const> {
-        use CastOp::*;
+        if is_retired(op) {
+            self.retired.push((start, op.keyword()));
+        }
         let flags = self.flags(match op {
-            Op::Binary(op @ (BinaryOp::Add | BinaryOp::Sub | BinaryOp::Xor)) => op.allowed_flags(),
-            Op::Cast(Trunc | PtrToInt | PtrToAddr | IntToPtr | BitCast | AddrSpaceCast) => Flags::empty(),
-            Op::Binary(_) | Op::Cast(_) => {
-                return ReadError::at(start, format!("LLVM 22 has no '{}' constant expression", op.keyword()));
-            }
+            Op::Binary(op) => op.allowed_flags(),
             Op::Gep(_) => Flags::INBOUNDS | Flags::NUW,
             _ => Flags::empty(),
         });
+        match &mut op {
+            Op::ICmp(predicate) => *predicate = self.keyword(IntPredicate::from_keyword, "a predicate")?,
+            Op::FCmp(predicate) => *predicate = self.keyword(FloatPredicate::from_keyword, "a predicate")?,
+            _ => {}
+        }
         let bound = |parser: &mut Self| parser.integer(Type::I64).map(|bound| Value::from(bound).as_i64().unwrap_or(0));
         let in_range = match self.eat_word("inrange").then(|| self.list(b"()", bound)).transpose()?.as_deref() {
             None => None,
@@ -230,6 +239,8 @@ impl Parser<'_> {
         }
         let mut operands = vec![self.typed_constant()?];
         while self.eat(b',') {
+            // Until LLVM 19 this promise stood before an index. Nothing is lost without it.
+            self.eat_word("inrange");
             operands.push(self.typed_constant()?);
         }
         let (values, types): (Vec<Value>, Vec<Type>) =

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::cursor::RawName;
+use super::intrinsics::Declaration;
 use super::parser::{Lists, Parser};
 use super::preamble::comdat_name;
 use super::{ReadError, Result};
@@ -12,6 +13,7 @@ use crate::intern::{Ident, Symbol};
 use crate::intrinsics::Intrinsic;
 use crate::module::{FunctionHeader, Global, GlobalKind, Linkage};
 use crate::types::Type;
+use crate::verify::check_attributes;
 
 const QUALIFIERS: [&str; 8] =
     ["dso_local", "dso_preemptable", "default", "hidden", "protected", "dllimport", "dllexport", "thread_local"];
@@ -23,6 +25,12 @@ const SANITIZER_WORDS: [&str; 4] =
 pub(super) type Parameter<'a> = (Type, usize, Option<RawName<'a>>);
 
 impl Global {
+    /// The declaration of an intrinsic that the text lacks. `signature` must suit it.
+    pub(super) fn intrinsic(name: Ident, signature: Signature, address_space: u32) -> Self {
+        let known = Declaration::of(name, signature.ty).ok().flatten();
+        Self::declared(name, known.map_or(signature, |known| known.signature), address_space)
+    }
+
     /// An external function with nothing but a signature.
     pub(super) fn declared(name: Ident, signature: Signature, address_space: u32) -> Self {
         let intrinsic = if let Ident::Named(name) = name { Intrinsic::from_name(name.bytes()) } else { None };
@@ -36,6 +44,22 @@ impl Global {
             personality: None,
         };
         Self::plain(name, GlobalKind::Function(header), address_space)
+    }
+
+    /// Checks a function's attributes. A known intrinsic gets LLVM's instead, with its proper name and type.
+    fn settle_signature(&mut self) -> std::result::Result<(), String> {
+        let GlobalKind::Function(header) = &mut self.kind else { return Ok(()) };
+        match Declaration::of(self.name, header.signature.ty)? {
+            None => check_attributes(header.signature, header.signature.types().1),
+            Some(Declaration { name, signature, .. }) => {
+                if name != self.name || signature.ty != header.signature.ty {
+                    (self.name, self.unnamed_addr, self.qualifiers) = (name, None, Vec::new());
+                }
+                header.signature =
+                    Signature::new(SignatureData { convention: header.signature.convention, ..*signature });
+                Ok(())
+            }
+        }
     }
 
     fn plain(name: Ident, kind: GlobalKind, address_space: u32) -> Self {
@@ -59,7 +83,9 @@ impl Global {
 impl<'a> Parser<'a> {
     /// Reads a global up to its body, and says whether it has one.
     pub(super) fn global(&mut self) -> Result<(Global, bool)> {
+        let start = self.at;
         let mut global = if self.peek() == b'@' { self.variable_or_alias()? } else { self.function_header()?.0 };
+        global.settle_signature().or_else(|message| ReadError::at(start, message))?;
         let is_defined = global.as_function().is_some_and(|header| header.is_defined);
         if is_defined {
             global.attachments.retain(|(kind, _)| !kind.is("dbg"));

@@ -3,7 +3,7 @@
 use super::body::BodyParser;
 use super::parser::Lists;
 use super::{ReadError, Result};
-use crate::constant::Const;
+use crate::constant::{Const, ConstKind};
 use crate::debug::Record;
 use crate::instruction::{
     Access, AtomicOrdering, BinaryOp, CastOp, Flags, FloatPredicate, IntPredicate, MemberPath, Op, RmwOp, SyncScope,
@@ -86,6 +86,7 @@ impl BodyParser<'_> {
     }
 
     pub(super) fn instruction(&mut self) -> Result<Parsed> {
+        self.is_in_phi = false;
         self.operands.clear();
         self.operand_types.clear();
         let (start, word) = (self.at, self.word());
@@ -127,6 +128,7 @@ impl BodyParser<'_> {
                 self.operand_pair().map(|()| Op::FCmp(predicate))?
             }
             b"phi" => {
+                self.is_in_phi = true;
                 flags = self.flags(Flags::FAST);
                 let ty = *written.insert(self.ty()?);
                 self.phi_entries(ty).map(|()| Op::Phi)?
@@ -147,7 +149,7 @@ impl BodyParser<'_> {
             b"freeze" => self.operand_list(1).map(|()| Op::Freeze)?,
             b"extractelement" => self.operand_list(2).map(|()| Op::ExtractElement)?,
             b"insertelement" => self.operand_list(3).map(|()| Op::InsertElement)?,
-            b"shufflevector" => self.operand_list(3).map(|()| Op::ShuffleVector)?,
+            b"shufflevector" => self.shuffle()?,
             b"extractvalue" => self.operand_list(1).and_then(|()| self.member_path()).map(Op::ExtractValue)?,
             b"insertvalue" => self.operand_list(2).and_then(|()| self.member_path()).map(Op::InsertValue)?,
             b"va_arg" => {
@@ -199,6 +201,22 @@ impl BodyParser<'_> {
             more = self.eat_operand_comma();
         }
         Ok(())
+    }
+
+    fn shuffle(&mut self) -> Result<Op> {
+        self.operand_list(3)?;
+        // In a mask `undef` means `poison`, and is printed so.
+        let pick = |pick: Const| if pick.is_undefined() { Const::poison(pick.ty()) } else { pick };
+        if let Some(mask) = self.operands[2].as_const() {
+            self.operands[2] = match mask.kind() {
+                ConstKind::Aggregate(picks) => {
+                    Const::new(mask.ty(), ConstKind::Aggregate(&picks.iter().copied().map(pick).collect::<Vec<_>>()))
+                }
+                _ => pick(mask),
+            }
+            .into();
+        }
+        Ok(Op::ShuffleVector)
     }
 
     fn switch(&mut self) -> Result<Op> {

@@ -4,6 +4,7 @@
 //! the ones before: preamble, metadata, globals, function bodies. Everything is verified as soon as it is read, while
 //! its place in the text is known.
 
+mod attribute_arguments;
 mod attributes;
 mod body;
 mod calls;
@@ -11,6 +12,7 @@ mod constants;
 mod cursor;
 mod globals;
 mod instructions;
+mod intrinsics;
 mod locals;
 mod metadata;
 mod outline;
@@ -18,6 +20,7 @@ mod parser;
 mod preamble;
 mod records;
 mod types;
+mod upgrade;
 
 use std::sync::Arc;
 
@@ -27,9 +30,12 @@ use rayon::prelude::*;
 use self::body::{Body, read_body};
 use self::cursor::RawName;
 pub(crate) use self::cursor::is_word_byte;
+use self::intrinsics::Declaration;
 use self::outline::{Outline, Span};
 use self::parser::{NodeNumbers, Parser, Scope};
 use self::preamble::Target;
+use self::records::debug_intrinsic;
+use crate::intrinsics::Spares;
 use crate::metadata::{Md, Metadata};
 use crate::module::{Context, Function, Global, GlobalId, Module};
 use crate::verify::{Site, verify_globals, verify_metadata};
@@ -72,8 +78,9 @@ fn read_module(text: &[u8], target: Target) -> Result<Module> {
     let outline = Outline::new(text, if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 })?;
     let (mut scope, mut context) = (Scope { text, ..Scope::default() }, Context::default());
 
-    let global_spans = declare_globals(&outline, &mut scope)?;
     preamble::read(&outline.preamble, target, &mut scope, &mut context)?;
+    number_nodes(&outline, &mut scope)?;
+    let global_spans = declare_globals(&outline, &mut scope, &context)?;
     read_metadata(&outline, &mut scope, &mut context)?;
     let headers = read_all(&global_spans, |&span| Parser::new(&scope, &context, span).global())?;
     let (globals, is_defined): (Vec<Global>, Vec<bool>) = headers.into_iter().unzip();
@@ -93,6 +100,8 @@ fn read_module(text: &[u8], target: Target) -> Result<Module> {
     let definitions: Vec<(GlobalId, Span)> =
         context.globals.keys().zip(global_spans).filter(|(id, _)| is_defined[id.index()]).collect();
     let functions = read_bodies(&definitions, &mut scope, &mut context)?;
+    let space = context.layout.program_address_space;
+    context.spares = Spares::declare(&mut context, |name, signature| Global::intrinsic(name, signature, space));
     Ok(Module { context, functions })
 }
 
@@ -101,26 +110,45 @@ fn read_all<Item: Sync, T: Send>(items: &[Item], read: impl Fn(&Item) -> Result<
     items.par_iter().map(read).collect::<Vec<_>>().into_iter().collect()
 }
 
-/// Gives each global its id. The `llvm.dbg.*` intrinsics get none, since their calls become records.
-fn declare_globals<'a>(outline: &Outline<'a>, scope: &mut Scope<'a>) -> Result<Vec<Span>> {
-    let mut spans = Vec::with_capacity(outline.globals.len());
-    scope.globals.reserve(outline.globals.len());
+/// Gives each global its id. The debug intrinsics get none, since their calls become records.
+///
+/// An intrinsic that is declared in an outdated way comes last, as in LLVM, unless it is there already.
+fn declare_globals<'a>(outline: &Outline<'a>, scope: &mut Scope<'a>, context: &Context) -> Result<Vec<Span>> {
+    let (mut entries, mut outdated) = (Vec::with_capacity(outline.globals.len()), Vec::new());
     for (&span, name) in outline.globals.iter().zip(&outline.global_names) {
-        let Some(name) = name else { return ReadError::at(span.start, "this function has no '@' name") };
-        if matches!(name, RawName::Named(name) if name.starts_with(b"llvm.dbg."))
-            && scope.text[span.start..].starts_with(b"declare")
-        {
-            continue;
+        match name {
+            None => return ReadError::at(span.start, "this function has no '@' name"),
+            Some(name @ RawName::Named(text))
+                if text.starts_with(b"llvm.") && scope.text[span.start..].starts_with(b"declare") =>
+            {
+                if debug_intrinsic(text).is_none() {
+                    let header = Parser::new(scope, context, span).function_header()?.0;
+                    let ty = header.as_function().expect("it is a function").signature.ty;
+                    let proper =
+                        Declaration::of(header.name, ty).or_else(|message| ReadError::at(span.start, message))?;
+                    match proper.filter(|proper| proper.name != header.name || proper.old_form.is_some()) {
+                        Some(proper) => outdated.push((span, name, Some(proper.name))),
+                        None => entries.push((span, name, Some(header.name))),
+                    }
+                }
+            }
+            Some(name) => entries.push((span, name, None)),
         }
-        if scope.globals.insert(name.clone(), GlobalId::new(spans.len())).is_some() {
+    }
+    let mut spans = Vec::with_capacity(entries.len());
+    scope.globals.reserve(entries.len());
+    for (span, name, intrinsic) in entries.into_iter().chain(outdated) {
+        let next = GlobalId::new(spans.len());
+        let id = intrinsic.map_or(next, |intrinsic| *scope.intrinsics.entry(intrinsic).or_insert(next));
+        spans.extend((id == next).then_some(span));
+        if scope.globals.insert(name.clone(), id).is_some() {
             return ReadError::at(span.start, format!("@{} is defined twice", name.interned()));
         }
-        spans.push(span);
     }
     Ok(spans)
 }
 
-fn read_metadata(outline: &Outline, scope: &mut Scope, context: &mut Context) -> Result<()> {
+fn number_nodes(outline: &Outline, scope: &mut Scope) -> Result<()> {
     let count = outline.nodes.len();
     scope.nodes = NodeNumbers { count, ..NodeNumbers::default() };
     if !outline.node_numbers.iter().copied().eq(0..count as u32) {
@@ -131,15 +159,25 @@ fn read_metadata(outline: &Outline, scope: &mut Scope, context: &mut Context) ->
             }
         }
     }
-    context.metadata = Arc::new(Metadata::reserving(count));
+    Ok(())
+}
+
+fn read_metadata(outline: &Outline, scope: &mut Scope, context: &mut Context) -> Result<()> {
+    context.metadata = Arc::new(Metadata::reserving(outline.nodes.len()));
     let nodes = read_all(&outline.nodes, |&span| Parser::new(scope, context, span).node_definition())?;
     let unfinished = Arc::into_inner(std::mem::take(&mut context.metadata)).expect("no parser is left");
     let (metadata, representatives) = unfinished.finish(nodes);
     (context.metadata, scope.nodes.nodes) = (Arc::new(metadata), representatives);
 
+    let mut places = fxhash::FxHashMap::default();
     for &span in &outline.named_metadata {
         let (name, nodes) = Parser::new(scope, context, span).named_metadata()?;
-        context.named_metadata_mut(name).extend(nodes);
+        let lists = &mut context.named_metadata;
+        let place = *places.entry(name).or_insert(lists.len());
+        if place == lists.len() {
+            lists.push((name, Vec::new()));
+        }
+        lists[place].1.extend(nodes);
     }
     Ok(())
 }
@@ -167,8 +205,7 @@ fn read_bodies(definitions: &[(GlobalId, Span)], scope: &mut Scope, context: &mu
         let mut undeclared: Vec<Global> = bodies.into_iter().flat_map(|body| body.undeclared).collect();
         undeclared.sort_by_cached_key(|intrinsic| intrinsic.name.to_string());
         for intrinsic in undeclared {
-            let name = RawName::Named(intrinsic.name.to_string().into_bytes().into());
-            scope.globals.entry(name).or_insert_with(|| context.globals.push(intrinsic));
+            scope.intrinsics.entry(intrinsic.name).or_insert_with(|| context.globals.push(intrinsic));
         }
         bodies = read(scope, context)?;
     }

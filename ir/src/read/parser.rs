@@ -9,7 +9,7 @@ use parking_lot::{Mutex, RwLock};
 
 use super::cursor::{Cursor, RawName};
 use super::outline::Span;
-use super::{MAX_NESTING, Result};
+use super::{MAX_NESTING, ReadError, Result};
 use crate::attributes::AttrSet;
 use crate::intern::Ident;
 use crate::metadata::Md;
@@ -25,6 +25,8 @@ pub(super) struct Scope<'a> {
     pub(super) types: RwLock<Vec<Option<Type>>>,
     pub(super) attribute_groups: FxHashMap<u32, AttrSet>,
     pub(super) globals: HashMap<RawName<'a>, GlobalId>,
+    /// The declared intrinsics by their proper names, which may not be those in `globals`.
+    pub(super) intrinsics: FxHashMap<Ident, GlobalId>,
     pub(super) nodes: NodeNumbers,
     /// Each `blockaddress`, with its place in the text.
     pub(super) block_addresses: Mutex<Vec<(usize, GlobalId, Ident)>>,
@@ -47,12 +49,26 @@ impl NodeNumbers {
     }
 }
 
+/// What is done with the name of a type.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum NamedTypes {
+    /// All definitions have been read.
+    Known,
+    /// A definition is being read, and those that it needs are read first.
+    Pending,
+    /// The type is read only to see if a `*` follows.
+    Ignored,
+}
+
 /// A cursor that knows what names mean.
 pub(super) struct Parser<'a> {
     cursor: Cursor<'a>,
     pub(super) scope: &'a Scope<'a>,
     /// As much of it as earlier phases have read.
     pub(super) context: &'a Context,
+    /// The place and opcode of each constant expression that LLVM has retired, until an instruction replaces it.
+    pub(super) retired: Vec<(usize, &'static str)>,
+    pub(super) named_types: NamedTypes,
     depth: u32,
 }
 
@@ -74,15 +90,25 @@ impl DerefMut for Parser<'_> {
 
 impl<'a> Parser<'a> {
     pub(super) fn new(scope: &'a Scope<'a>, context: &'a Context, span: Span) -> Self {
-        Self { cursor: Cursor::new(&scope.text[..span.end], span.start), scope, context, depth: 0 }
+        Self {
+            cursor: Cursor::new(&scope.text[..span.end], span.start),
+            scope,
+            context,
+            retired: Vec::new(),
+            named_types: NamedTypes::Known,
+            depth: 0,
+        }
     }
 
     /// A parser of another entity, which counts towards this one's nesting.
     pub(super) fn detour(&self, span: Span) -> Self {
-        Self { depth: self.depth, ..Self::new(self.scope, self.context, span) }
+        Self { depth: self.depth, named_types: self.named_types, ..Self::new(self.scope, self.context, span) }
     }
 
     pub(super) fn expect_end(&self) -> Result<()> {
+        if let Some(&(offset, opcode)) = self.retired.first() {
+            return ReadError::at(offset, format!("LLVM 22 has no '{opcode}' constant expression"));
+        }
         if self.is_at_end() { Ok(()) } else { self.fail("expected the next definition or declaration") }
     }
 

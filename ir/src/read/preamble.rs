@@ -35,7 +35,7 @@ pub(super) fn read(spans: &[Span], target: Target, scope: &mut Scope, context: &
     }
     context.triple = target.triple.map(Symbol::new).or(context.triple);
     context.layout_text = target.layout.map(Symbol::new).or(context.layout_text);
-    let implied = || DataLayout::implied_by(context.triple.map_or(&[], Symbol::bytes)).to_owned();
+    let implied = || DataLayout::implied_by(&context.triple.map(|triple| triple.to_string()).unwrap_or_default());
     context.layout = DataLayout::parse(&context.layout_text.map_or_else(implied, |text| text.to_string()))
         .or_else(|specifier| ReadError::at(layout_start, format!("'{specifier}' in the data layout is malformed")))?;
 

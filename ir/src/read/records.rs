@@ -3,6 +3,7 @@
 use super::body::BodyParser;
 use super::parser::Lists;
 use super::{ReadError, Result};
+use crate::constant::Const;
 use crate::debug::{Assignment, Expression, Record, RecordKind, dwarf};
 use crate::metadata::{Content, Md};
 use crate::value::Value;
@@ -10,6 +11,14 @@ use crate::value::Value;
 /// Stands in until the location, which comes last, has been read.
 fn unread() -> Md {
     Md::from_u32(0)
+}
+
+/// The kind of record that a call of the function `name` stands for, and whether its operand is an address.
+pub(super) fn debug_intrinsic(name: &[u8]) -> Option<(RecordKind, bool)> {
+    match name.strip_prefix(b"llvm.dbg.")? {
+        b"addr" => Some((RecordKind::Value, true)),
+        kind => Some((RecordKind::from_keyword(kind)?, false)),
+    }
 }
 
 impl BodyParser<'_> {
@@ -26,13 +35,10 @@ impl BodyParser<'_> {
         })
     }
 
-    /// Reads the rest of a call of `llvm.dbg.<name>`, whose name is at `start`.
-    pub(super) fn record_from_call(&mut self, name: &[u8], start: usize) -> Result<Record> {
-        let Some(kind) = RecordKind::from_keyword(if name == b"addr" { b"value" } else { name }) else {
-            return ReadError::at(start, "there is no such debug intrinsic");
-        };
+    /// Reads the rest of a call of a [`debug_intrinsic`], whose name is at `start`.
+    pub(super) fn record_from_call(&mut self, (kind, is_address): (RecordKind, bool), start: usize) -> Result<Record> {
         let mut record = self.parenthesised(|parser| parser.record_fields(kind, true))?;
-        if name == b"addr" {
+        if is_address {
             record.expression =
                 Expression::of(&[record.expression.body(), &[dwarf::DEREF]].concat(), record.expression.fragment());
         }
@@ -60,7 +66,7 @@ impl BodyParser<'_> {
         }
         record.is_list = self.eat_word("!DIArgList");
         record.operands = if record.is_list {
-            self.list(b"()", Self::typed_value)?[..].into()
+            self.list(b"()", Self::record_value)?[..].into()
         } else {
             self.record_operand()?.into_iter().collect()
         };
@@ -81,10 +87,21 @@ impl BodyParser<'_> {
         Ok(record)
     }
 
+    /// Debug info may not add instructions, so a constant that would need some is given up.
+    #[inline]
+    fn record_value(&mut self) -> Result<Value> {
+        let (ty, retired) = (self.ty()?, self.retired.len());
+        if self.peek() == b'%' {
+            return self.value(ty);
+        }
+        let constant = self.constant(ty)?;
+        Ok(if self.retired.drain(retired..).len() == 0 { constant } else { Const::poison(ty) }.into())
+    }
+
     /// A value, or an empty tuple for none.
     fn record_operand(&mut self) -> Result<Option<Value>> {
         if self.peek() != b'!' {
-            return self.typed_value().map(Some);
+            return self.record_value().map(Some);
         }
         let (start, node) = (self.at, self.node()?);
         match &self.context.metadata[node].content {

@@ -1,12 +1,15 @@
 //! Types. A typed pointer such as `i32*` is read as `ptr`.
 
 use super::cursor::{RawName, parse_unsigned};
-use super::parser::{Lists, Parser};
+use super::parser::{Lists, NamedTypes, Parser};
 use super::{MAX_NESTING, ReadError, Result};
 use crate::intern::{Ident, Symbol};
 use crate::types::{FloatKind, MAX_INT_WIDTH, Type, TypeKind};
 
-fn simple_type(word: &[u8]) -> Option<Type> {
+/// Only structs keep their names. Other types are written out, so names that use names could grow exponentially.
+const MAX_ALIAS_BYTES: usize = 1024;
+
+pub(super) fn simple_type(word: &[u8]) -> Option<Type> {
     match word {
         b"ptr" => Some(Type::PTR),
         [b'i', digits @ ..] => parse_unsigned(digits)
@@ -112,12 +115,15 @@ impl Parser<'_> {
                     return ReadError::at(start, format!("the type %{} is not defined", name.interned()));
                 }
                 // What a typed pointer points to is of no interest, and may be the type being defined.
-                if self.peek() == b'*' { Type::I8 } else { self.named_type(&name)? }
+                if self.peek() == b'*' || self.named_types == NamedTypes::Ignored {
+                    Type::I8
+                } else {
+                    self.named_type(&name)?
+                }
             }
             b'[' => {
                 self.advance(1);
-                let length = self.number()?;
-                self.expect_word("x")?;
+                let length = self.length()?;
                 let element = self.member_type()?;
                 self.expect(b']')?;
                 Type::new(TypeKind::Array { length, element })
@@ -132,7 +138,27 @@ impl Parser<'_> {
         if ty.depth() > MAX_NESTING { self.too_deep() } else { Ok(ty) }
     }
 
+    /// A number and an `x`, with or without a space between them.
+    fn length<T: TryFrom<u64>>(&mut self) -> Result<T> {
+        match self.eat_keyword(|word| parse_unsigned(word.strip_suffix(b"x")?)?.try_into().ok()) {
+            Some(length) => Ok(length),
+            None => self.number().and_then(|length| self.expect_word("x").map(|()| length)),
+        }
+    }
+
+    /// Takes a typed pointer such as `[2 x %s]*`, without reading the definition of `%s`, which may need this one.
+    fn eat_typed_pointer(&mut self) -> Option<Type> {
+        let mut ahead = self.detour(super::Span { start: self.at, end: self.text.len() });
+        ahead.named_types = NamedTypes::Ignored;
+        let pointer = ahead.ty().ok().filter(|_| self.text[ahead.last_end - 1] == b'*')?;
+        **self = *ahead;
+        Some(pointer)
+    }
+
     fn member_type(&mut self) -> Result<Type> {
+        if let Some(pointer) = (self.named_types == NamedTypes::Pending).then(|| self.eat_typed_pointer()).flatten() {
+            return Ok(pointer);
+        }
         let (start, ty) = (self.at, self.ty()?);
         let is_storable = ty.is_first_class() && !matches!(ty, Type::LABEL | Type::METADATA | Type::TOKEN);
         if is_storable { Ok(ty) } else { ReadError::at(start, format!("{ty} cannot be part of an aggregate")) }
@@ -144,8 +170,7 @@ impl Parser<'_> {
             Type::new(TypeKind::Struct { name, fields: &self.list(b"{}", Self::member_type)?, packed })
         } else {
             let scalable = self.eat_word("vscale") && self.expect_word("x").map(|()| true)?;
-            let (start, length) = (self.at, self.number()?);
-            self.expect_word("x")?;
+            let (start, length) = (self.at, self.length()?);
             let element = self.ty()?;
             if length == 0 || !(element.is_int() || element.is_float() || element.is_pointer()) {
                 return ReadError::at(start, "a vector holds one or more integers, floats or pointers");
@@ -175,11 +200,12 @@ impl Parser<'_> {
         if let Some(known) = self.scope.types.read()[place] {
             return Ok(known);
         }
-        // A type can mention itself only behind a typed pointer, which discards this stand-in.
+        // A type that needs itself finds this stand-in.
         let opaque = Type::new(TypeKind::Opaque(name.interned()));
         self.scope.types.write()[place] = Some(opaque);
 
         let mut parser = self.detour(span);
+        parser.named_types = NamedTypes::Pending;
         parser.sigil_name()?;
         parser.expect(b'=')?;
         parser.expect_word("type")?;
@@ -191,6 +217,12 @@ impl Parser<'_> {
         parser.expect_end()?;
         if ty != opaque && holds(ty, opaque) {
             return ReadError::at(span.start, format!("the type %{} contains itself", name.interned()));
+        }
+        if ty.to_string().len() > MAX_ALIAS_BYTES + span.end - span.start {
+            return ReadError::at(
+                span.start,
+                format!("this type is over {MAX_ALIAS_BYTES} bytes long when written out"),
+            );
         }
         self.scope.types.write()[place] = Some(ty);
         Ok(ty)

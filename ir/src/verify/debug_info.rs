@@ -3,6 +3,7 @@
 use super::{Site, Verdict, Violation, at, require};
 use crate::code::Code;
 use crate::debug::{Gap, Record, RecordKind, dwarf};
+use crate::instruction::Op;
 use crate::metadata::schema::{DiKind, Key};
 use crate::metadata::{Md, Metadata};
 use crate::module::{Context, Function};
@@ -20,6 +21,13 @@ pub(crate) fn verify_debug_info(context: &Context, function: &Function) -> Resul
                 Site::Inst(inst),
                 debug.location(inst).map_or(Ok(()), |location| check_location(metadata, owner, location)),
             )?;
+            at(
+                Site::Inst(inst),
+                debug
+                    .attachments(inst)
+                    .get("DIAssignID")
+                    .map_or(Ok(()), |id| check_assignment_id(metadata, code.op(inst), id)),
+            )?;
             debug
                 .records_in(Gap::After(inst))
                 .try_for_each(|id| at(Site::Record(id), check_record(metadata, code, owner, &debug[id])))?;
@@ -28,6 +36,12 @@ pub(crate) fn verify_debug_info(context: &Context, function: &Function) -> Resul
             .records_in(Gap::Start(block))
             .try_for_each(|id| at(Site::Record(id), check_record(metadata, code, owner, &debug[id])))?;
     }
+    Ok(())
+}
+
+fn check_assignment_id(metadata: &Metadata, op: Op, id: Md) -> Verdict {
+    require!(metadata.kind(id) == Some(DiKind::AssignId), "a !DIAssignID attachment must name a !DIAssignID");
+    require!(matches!(op, Op::Alloca(..) | Op::Store(_) | Op::Call(_)), "'{}' cannot have a !DIAssignID", op.keyword());
     Ok(())
 }
 

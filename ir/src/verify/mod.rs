@@ -1,11 +1,16 @@
 //! The verifier: the rules that input must obey and that every pass may rely on and must keep.
 
+mod attachments;
+mod attributes;
+mod calls;
 mod debug_info;
+mod exceptions;
 mod globals;
 mod metadata;
 mod operations;
 mod structure;
 
+pub(crate) use self::attributes::check_attributes;
 pub(crate) use self::debug_info::verify_debug_info;
 pub use self::globals::verify_globals;
 pub(crate) use self::metadata::verify_metadata;

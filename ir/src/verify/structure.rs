@@ -1,12 +1,15 @@
-//! The shape of a function: terminators, phis, exception pads and dominance.
+//! The shape of a function: terminators, phis and dominance.
 
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 
+use super::attachments::check_attachments;
+use super::calls::{check_call, check_error_slot, has_word};
+use super::exceptions::{check_edge, check_handling};
 use super::{Site, Verdict, Violation, at, check_operation, require};
 use crate::cfg::DomTree;
 use crate::code::Code;
-use crate::instruction::{CastOp, Flags, Op};
+use crate::instruction::{Flags, Op};
 use crate::module::{Context, Function, FunctionHeader};
 use crate::types::Type;
 use crate::value::{Block, Inst, Value};
@@ -30,6 +33,11 @@ pub(crate) fn verify_code(context: &Context, function: &Function, dominators: &D
         (vec![false; code.inst_bound()], vec![0; code.block_bound()], vec![None; code.block_bound()]);
     let mut verifier =
         Verifier { context, header: context.header(function.id), code, dominators, passed, edge_counts, entries };
+    for (argument, &set) in code.arguments().zip(verifier.header.signature.params) {
+        if has_word(set, "swifterror") {
+            at(Site::Global(function.id), check_error_slot(code, argument))?;
+        }
+    }
     for block in code.blocks() {
         let Some(last) = code.last(block) else {
             return at(Site::Global(function.id), Err("a block has no terminator".into()));
@@ -51,7 +59,8 @@ impl Verifier<'_> {
             require!(!self.code.is_erased(operand), "an operand has been erased");
             types.push(self.code.type_of(operand));
         }
-        check_operation(self.code.op(inst), self.code.type_of(inst), operands, &types)
+        check_operation(self.code.op(inst), self.code.type_of(inst), operands, &types)?;
+        check_attachments(&self.context.metadata, self.code, inst)
     }
 
     fn phis(&mut self, block: Block) -> Result<(), Violation> {
@@ -113,13 +122,10 @@ impl Verifier<'_> {
             }
         }
         self.passed[inst.index()] = true;
-        if op.is_pad() || op == Op::Resume {
-            require!(self.header.personality.is_some(), "a function that handles exceptions needs a personality");
-            require!(
-                op == Op::Resume || code.previous(inst).is_none(),
-                "'{}' must come first in its block",
-                op.keyword()
-            );
+        if op.is_pad() || matches!(op, Op::Resume | Op::CatchRet | Op::CleanupRet) {
+            check_handling(self.header, code, inst)?;
+        } else if let Some(signature) = op.signature() {
+            check_call(self.context, code, inst, signature)?;
         }
         match op {
             Op::Ret => {
@@ -130,44 +136,16 @@ impl Verifier<'_> {
                 require!(returned == declared, "this returns {returned}, but the function returns {declared}");
                 Ok(())
             }
-            Op::Call(_) => self.call(inst),
+            Op::Alloca(..) if code.flags(inst).contains(Flags::SWIFTERROR) => check_error_slot(code, inst.into()),
             _ if is_last => self.edges(inst, block),
             _ => Ok(()),
         }
     }
 
     fn edges(&self, terminator: Inst, block: Block) -> Verdict {
-        let (code, op) = (self.code, self.code.op(terminator));
-        for (index, successor) in code.successors(block).enumerate() {
-            require!(successor != code.entry(), "nothing may branch to the entry block");
-            let unwinds =
-                matches!(op, Op::CatchSwitch { .. } | Op::CleanupRet) || matches!(op, Op::Invoke(_)) && index == 1;
-            require!(
-                unwinds == code.pad(successor).is_some(),
-                "an exception pad must be reached by unwinding, and unwinding must reach one"
-            );
-        }
-        Ok(())
-    }
-
-    fn call(&self, inst: Inst) -> Verdict {
-        let code = self.code;
-        if code.flags(inst).contains(Flags::MUSTTAIL) {
-            let mut after = std::iter::successors(code.next(inst), |&next| code.next(next)).map(|next| code.op(next));
-            require!(
-                after.find(|&op| op != Op::Cast(CastOp::BitCast)) == Some(Op::Ret),
-                "a musttail call must come just before a return"
-            );
-        }
-        if let Some(callee) =
-            self.context.called_function(code.operands(inst)[0]).filter(|callee| callee.intrinsic.is_some())
-        {
-            let called_as = code.op(inst).signature().map(|signature| signature.ty);
-            require!(
-                called_as == Some(callee.signature.ty),
-                "this intrinsic must be called as {}",
-                callee.signature.ty
-            );
+        for (index, successor) in self.code.successors(block).enumerate() {
+            require!(successor != self.code.entry(), "nothing may branch to the entry block");
+            check_edge(self.code, terminator, index, successor)?;
         }
         Ok(())
     }

@@ -85,6 +85,8 @@ impl Writer<'_> {
                 _ => self.enclosed("{ ", members, " }"),
             },
             ConstKind::Splat(lane) => self.enclosed("splat (", &[lane], ")"),
+            // Only debug info can still name an erased global.
+            ConstKind::Global(id) if self.context.is_erased(id) => put!(self.out, "poison"),
             ConstKind::Global(id) => put!(self.out, "@", self.context.globals[id].name),
             ConstKind::Expr { op, flags, operands, in_range } => {
                 put!(self.out, op.keyword());

@@ -59,7 +59,8 @@ enum Piece<'a> {
 impl Module {
     /// Writes the module as text, printing on all cores.
     pub fn write(&self, output: &mut (dyn io::Write + Send)) -> io::Result<()> {
-        let (numbering, globals) = (self.numbering(), self.globals_in_print_order());
+        let globals = self.globals_in_print_order();
+        let numbering = self.numbering(&globals);
         let mut pieces = vec![Piece::Preamble];
         pieces.extend(globals.chunks(GLOBALS_PER_PIECE).map(Piece::Globals));
         pieces.push(Piece::Tables);
@@ -113,7 +114,9 @@ impl Module {
     }
 
     fn globals_in_print_order(&self) -> Vec<GlobalId> {
-        let mut ids: Vec<GlobalId> = self.context.globals.keys().collect();
+        let idle = self.context.spares.idle(&self.functions);
+        let is_printed = |id: &GlobalId| !self.context.is_erased(*id) && !idle.contains(id);
+        let mut ids: Vec<GlobalId> = self.context.globals.keys().filter(is_printed).collect();
         ids.sort_by_key(|&id| match self.context.globals[id].kind {
             GlobalKind::Variable { .. } => 0,
             GlobalKind::Alias { .. } => 1,
@@ -123,22 +126,23 @@ impl Module {
         ids
     }
 
-    fn numbering(&self) -> Numbering {
+    fn numbering(&self, printed: &[GlobalId]) -> Numbering {
         let Self { context, functions } = self;
+        let globals = printed.iter().map(|&id| &context.globals[id]);
         let mut bodies =
             functions.par_iter().map(|function| Mentions::of_body(context, function)).collect::<Vec<_>>().into_iter();
         let mut numbering = Numbering::default();
         let add_nodes = |numbering: &mut Numbering, nodes: &mut dyn Iterator<Item = Md>| {
             numbering.add_nodes(&context.metadata, nodes, |_| true)
         };
-        for global in context.globals.values().filter(|global| global.as_function().is_none()) {
+        for global in globals.clone().filter(|global| global.as_function().is_none()) {
             add_nodes(&mut numbering, &mut global.attachments.iter().map(|attachment| attachment.1));
             if let GlobalKind::Variable { attributes, .. } = global.kind {
                 numbering.add_group(attributes);
             }
         }
         add_nodes(&mut numbering, &mut context.named_metadata.iter().flat_map(|(_, nodes)| nodes.iter().copied()));
-        let headers = context.globals.values().filter_map(|global| Some((global, global.as_function()?)));
+        let headers = globals.filter_map(|global| Some((global, global.as_function()?)));
         headers.clone().for_each(|(_, header)| numbering.add_group(header.signature.function));
         for (global, header) in headers {
             let declared = || Mentions {

@@ -19,6 +19,9 @@ pub(super) fn run(arguments: &Arguments) -> Result<(), Stop> {
     let pipeline = Pipeline::parse(text).map_err(|error| {
         Stop::Refused(Diagnostic::error("-passes", text.as_bytes(), error.offset, &error.message).to_string())
     })?;
+    if arguments.switches.print_pipeline_passes {
+        return files::write(None, |output| writeln!(output, "{pipeline}"));
+    }
     let threads =
         rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.map_or(0, usize::from)).use_current_thread();
     threads.build_global().or_else(|error| refuse(format!("cannot start threads: {error}")))?;
