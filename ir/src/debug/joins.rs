@@ -75,6 +75,14 @@ impl DebugView<'_> {
         endings.into_iter().for_each(|record| self.push_front(gap, record));
     }
 
+    /// Repeats at the end of `to` what `block` assigns; as unavailable, unless it `has_run` for sure.
+    pub(crate) fn restate_assignments(&mut self, block: Block, has_run: bool, to: Block) {
+        for id in self.assignments_in(block).collect::<Vec<_>>() {
+            let record = if has_run { self.info[id].clone() } else { self.info[id].ended(Loss::Bypassed) };
+            self.push(Gap::last(self.code, to), record);
+        }
+    }
+
     fn assignments_in(&self, block: Block) -> impl Iterator<Item = RecordId> {
         self.info.records_of(self.code, block).filter(|&id| self.info[id].is_assignment())
     }

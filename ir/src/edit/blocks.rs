@@ -170,7 +170,7 @@ impl Editor<'_> {
         }
         for &block in dead {
             if self.is_address_taken(block) {
-                self.insert(Position::End(block), NewInst::new(Op::Unreachable, Type::VOID, &[]));
+                self.insert(Position::End(block), NewInst::unreachable());
             } else {
                 self.code.remove_block(block);
             }

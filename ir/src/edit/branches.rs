@@ -9,10 +9,18 @@ use smallvec::SmallVec;
 use super::{Copier, Editor, NewInst, Position};
 use crate::attributes::Has;
 use crate::code::Use;
+use crate::constant::Const;
+use crate::intern::Symbol;
 use crate::instruction::{CastOp, Op};
 use crate::intrinsics::Intrinsic;
 use crate::types::Type;
 use crate::value::{Block, Inst, Value};
+
+impl NewInst {
+    pub fn unreachable() -> Self {
+        Self::new(Op::Unreachable, Type::VOID, &[])
+    }
+}
 
 impl Editor<'_> {
     /// Ends `block` with `new`, which also makes the decisions of the `absorbed` blocks. Those are erased.
@@ -75,11 +83,49 @@ impl Editor<'_> {
         self.fold_branch(block, target);
     }
 
+    /// Erases a loop, and makes its `preheader` jump to `exit`, whose phis must expect that already.
+    ///
+    /// `last_lap` has the loop's blocks in the order in which they may have run for the last time, each with whether it is
+    /// sure to have run in the last lap. Variables keep what those blocks assign, computed from the `final_values` of the
+    /// header's phis; what the others assign becomes unavailable.
+    pub fn skip_loop(
+        &mut self,
+        preheader: Block,
+        last_lap: &[(Block, bool)],
+        final_values: &[(Inst, Value)],
+        exit: Option<Block>,
+    ) {
+        for &(block, has_run) in last_lap {
+            self.view().restate_assignments(block, has_run, preheader);
+            self.view().vacate(block);
+        }
+        final_values.iter().for_each(|&(phi, value)| self.replace(phi, value));
+
+        let blocks: Vec<Block> = last_lap.iter().map(|&(block, _)| block).collect();
+        let is_inside = FxHashSet::from_iter(&blocks);
+        let insts: Vec<Inst> = blocks.iter().flat_map(|&block| self.insts(block)).collect();
+        // Unreachable code may still name them.
+        let uses = insts.iter().flat_map(|&inst| self.uses(inst));
+        for slot in uses.filter(|&slot| !is_inside.contains(&self.block_of(self.user(slot)))).collect::<Vec<_>>() {
+            self.redirect_use(slot, Const::poison(self.type_of(self.used_value(slot))).into());
+        }
+        self.erase_all(&insts);
+        self.replace_terminator(preheader, &[], exit.map_or(NewInst::unreachable(), NewInst::jump));
+        self.erase_blocks(&blocks);
+    }
+
+    /// For an instruction that no longer takes a back edge.
+    pub fn drop_loop_metadata(&mut self, inst: Inst) {
+        let is_other = |kind: Symbol, _| !kind.is("llvm.loop");
+        self.set_attachments(inst, self.attachments(inst).filter(is_other));
+        self.debug.set_attachments(inst, self.debug.attachments(inst).filter(is_other));
+    }
+
     /// Replaces `first` and the rest of its block with `unreachable`.
     pub fn cut_off(&mut self, first: Inst) {
         let block = self.block_of(first);
         let tail = self.split_block(first, b"");
-        self.replace_terminator(block, &[], NewInst::new(Op::Unreachable, Type::VOID, &[]));
+        self.replace_terminator(block, &[], NewInst::unreachable());
         self.erase_blocks(&[tail]);
     }
 
@@ -89,10 +135,11 @@ impl Editor<'_> {
         let (Op::Invoke(signature), &[ref operands @ .., normal, _]) = (self.op(invoke), self.operands(invoke)) else {
             panic!("the block does not end in an invoke")
         };
-        let attachments = self.attachments(invoke).filter(|kind, _| !kind.is("prof") && !kind.is("llvm.loop"));
+        let attachments = self.attachments(invoke).filter(|kind, _| !kind.is("prof"));
         let call = NewInst::new(Op::Call(signature), self.type_of(invoke), operands).with_flags(self.flags(invoke));
         let call = self.insert(Position::Before(invoke), call.with_attachments(attachments).standing_for(&[invoke]));
-        self.debug.set_attachments(call, self.debug.attachments(invoke).filter(|kind, _| !kind.is("llvm.loop")));
+        self.debug.set_attachments(call, self.debug.attachments(invoke));
+        self.drop_loop_metadata(call);
         self.take_name(call, invoke);
         self.replace_uses(invoke, call);
         self.fold_branch(block, normal.as_block().expect("an invoke's last operands are blocks"));

@@ -58,7 +58,7 @@ impl Round<'_, '_, '_> {
                 self.end_with(
                     block,
                     &[],
-                    way_out.map_or(NewInst::new(Op::Unreachable, Type::VOID, &[]), NewInst::jump),
+                    way_out.map_or(NewInst::unreachable(), NewInst::jump),
                 );
                 self.applied("branches to unreachable code folded")
             }
