@@ -68,13 +68,18 @@ impl Candidate<'_> {
             true => Some(Const::poison(editor.type_of(phi)).into()),
             false => editor.sole_incoming(phi),
         };
-        let results: Vec<Value> = exit.into_iter().flat_map(|exit| editor.phis(exit)).map(result).collect::<Option<_>>()?;
+        let results: Vec<Value> =
+            exit.into_iter().flat_map(|exit| editor.phis(exit)).map(result).collect::<Option<_>>()?;
         let needed = self.invariant_code_behind(editor, &results)?;
 
         // Tokens, and allocas with lifetime markers, can leave a loop without a phi.
         let is_outside = |block: Block| !self.current.contains(block) && self.dominators.is_reachable(block);
         let escapes = |inst: Inst| editor.uses(inst).any(|slot| is_outside(editor.use_block(slot)));
-        (!self.insts(editor).any(escapes) && (never_runs || self.is_sure_to_end(editor))).then_some(Deletion { exit, results, needed })
+        (!self.insts(editor).any(escapes) && (never_runs || self.is_sure_to_end(editor))).then_some(Deletion {
+            exit,
+            results,
+            needed,
+        })
     }
 
     fn is_never_entered(&self, code: &Code) -> bool {
@@ -87,7 +92,9 @@ impl Candidate<'_> {
     fn invariant_code_behind(&self, editor: &Editor, values: &[Value]) -> Option<FxHashSet<Inst>> {
         let (mut needed, mut pending) = (FxHashSet::default(), values.to_vec());
         while let Some(value) = pending.pop() {
-            if let Some(inst) = value.as_inst().filter(|&inst| self.current.defines(editor, value) && needed.insert(inst)) {
+            if let Some(inst) =
+                value.as_inst().filter(|&inst| self.current.defines(editor, value) && needed.insert(inst))
+            {
                 editor.context().is_speculatable(editor, inst).then_some(())?;
                 pending.extend(editor.operands(inst));
             }
@@ -98,7 +105,8 @@ impl Candidate<'_> {
     /// Every edge within the loop that closes a cycle.
     fn back_edges<'c>(&'c self, code: &'c Code) -> impl Iterator<Item = (Block, Block)> + 'c {
         let edges = self.current.blocks().iter().flat_map(|&from| code.successors(from).map(move |to| (from, to)));
-        edges.filter(|&(from, to)| self.current.contains(to) && self.dominators.order(to) <= self.dominators.order(from))
+        edges
+            .filter(|&(from, to)| self.current.contains(to) && self.dominators.order(to) <= self.dominators.order(from))
     }
 
     /// Given that the loop has no effect.
@@ -116,9 +124,14 @@ impl Candidate<'_> {
     fn trip_counts<'c>(&'c self, editor: &'c Editor) -> impl Iterator<Item = u64> + 'c {
         let subject = Subject::new(editor);
         self.evolution.exit_tests(subject, self.current).filter_map(move |test| {
-            let TripCount { backedges, may_be_negative, .. } = self.evolution.trip_count(subject, self.current, &test)?;
+            let TripCount { backedges, may_be_negative, .. } =
+                self.evolution.trip_count(subject, self.current, &test)?;
             let count = backedges.as_constant()?;
-            Some(if may_be_negative { count.max(0) as u64 } else { mini_ir::Int::new(backedges.width(), count.into()).unsigned() as u64 })
+            Some(if may_be_negative {
+                count.max(0) as u64
+            } else {
+                mini_ir::Int::new(backedges.width(), count.into()).unsigned() as u64
+            })
         })
     }
 
@@ -143,7 +156,8 @@ impl Candidate<'_> {
         let last_sure = std::iter::successors(exiting.first().copied(), |&block| self.dominators.parent(block))
             .find(|&block| is_acyclic && exiting.iter().all(|&other| self.dominators.dominates(block, other)));
         let is_sure = |block: Block| last_sure.is_some_and(|last| self.dominators.dominates(block, last));
-        let (before_exit, after_exit) = blocks.split_at(blocks.iter().position(|block| Some(block) == exiting.last()).map_or(0, |at| at + 1));
+        let (before_exit, after_exit) =
+            blocks.split_at(blocks.iter().position(|block| Some(block) == exiting.last()).map_or(0, |at| at + 1));
         after_exit.iter().chain(before_exit).map(|&block| (block, is_sure(block))).collect()
     }
 
@@ -152,7 +166,8 @@ impl Candidate<'_> {
         let has_one_exit = sole(self.current.exit_edges(editor)).is_some();
         let Some(count) = self.trip_counts(editor).next().filter(|_| has_one_exit) else { return Vec::new() };
         let final_value = |phi: Inst| {
-            let recurrence = self.evolution.recurrence(Subject::new(editor), phi.into(), Extension::None, self.current)?;
+            let recurrence =
+                self.evolution.recurrence(Subject::new(editor), phi.into(), Extension::None, self.current)?;
             let value = recurrence.start.plus_scaled(&recurrence.stride, count as i64).as_constant()?;
             editor.type_of(phi).is_int().then(|| (phi, Const::int(editor.type_of(phi), value).into()))
         };
@@ -180,7 +195,11 @@ fn break_back_edge(editor: &mut Editor, current: Loop, latch: Block) {
         None => {
             let name = [editor.name(latch), b".", editor.name(header), b"_crit_edge"].concat();
             let is_jump = editor.jump_target(latch).is_some();
-            let block = if is_jump { latch } else { editor.split_predecessors(header, &[latch], &name, editor.next_block(latch)) };
+            let block = if is_jump {
+                latch
+            } else {
+                editor.split_predecessors(header, &[latch], &name, editor.next_block(latch))
+            };
             (block, NewInst::unreachable())
         }
     };

@@ -10,8 +10,8 @@ use super::{Copier, Editor, NewInst, Position};
 use crate::attributes::Has;
 use crate::code::Use;
 use crate::constant::Const;
-use crate::intern::Symbol;
 use crate::instruction::{CastOp, Op};
+use crate::intern::Symbol;
 use crate::intrinsics::Intrinsic;
 use crate::types::Type;
 use crate::value::{Block, Inst, Value};
@@ -98,6 +98,11 @@ impl Editor<'_> {
         for &(block, has_run) in last_lap {
             self.view().restate_assignments(block, has_run, preheader);
             self.view().vacate(block);
+        }
+        // What the header's phis receive from the lap before must not be taken for this lap's.
+        let header = self.jump_target(preheader).expect("a preheader ends in a jump");
+        for phi in self.phis(header).filter(|&phi| self.sole_incoming(phi).is_none()).collect::<Vec<_>>() {
+            self.set_incoming(phi, &[]);
         }
         final_values.iter().for_each(|&(phi, value)| self.replace(phi, value));
 

@@ -36,11 +36,13 @@ fn loop_unroll_full(editor: &mut Editor, current: Loop, context: &mut PassContex
     let (Some(preheader), Some(latch)) = (current.preheader(editor), current.latch(editor)) else {
         return Preserved::unchanged();
     };
-    let Some(laps) = Limits::of(editor, current, context).and_then(|limits| plan(editor, current, preheader, limits, context))
+    let Some(laps) =
+        Limits::of(editor, current, context).and_then(|limits| plan(editor, current, preheader, limits, context))
     else {
         return Preserved::unchanged();
     };
-    context.remark(editor, editor.terminator(current.header()), |_| format!("unrolled a loop into {} copies", laps.len()));
+    context
+        .remark(editor, editor.terminator(current.header()), |_| format!("unrolled a loop into {} copies", laps.len()));
     context.count("loops unrolled", 1);
     Unroller { editor, current, entering: preheader, latch }.unroll(&laps, &dominators);
     Preserved::none()
@@ -71,13 +73,15 @@ impl Limits {
             length += editor.insts(block).count() as u64;
         }
         let attributes = editor.header().signature.function.attributes();
-        let size = match attributes.iter().any(|attribute| attribute.name().is("optsize") || attribute.name().is("minsize")) {
-            _ if is_requested => REQUESTED_THRESHOLD,
-            true => own_size.min(context.number(&THRESHOLD)),
-            false => context.number(&THRESHOLD),
-        };
+        let size =
+            match attributes.iter().any(|attribute| attribute.name().is("optsize") || attribute.name().is("minsize")) {
+                _ if is_requested => REQUESTED_THRESHOLD,
+                true => own_size.min(context.number(&THRESHOLD)),
+                false => context.number(&THRESHOLD),
+            };
         // A loop that tests at its top begins one more lap than it has iterations.
-        let laps = (size.saturating_mul(WORK_PER_INSTRUCTION) / length).min(count.map_or(u64::MAX, |count| count.saturating_add(1)));
+        let laps = (size.saturating_mul(WORK_PER_INSTRUCTION) / length)
+            .min(count.map_or(u64::MAX, |count| count.saturating_add(1)));
         Some(Self { size, laps, is_requested })
     }
 }
@@ -92,7 +96,13 @@ fn requested_count(editor: &Editor, current: Loop) -> Option<u64> {
 }
 
 /// All the laps of the loop, if they are within the limits.
-fn plan(editor: &Editor, current: Loop, preheader: Block, limits: Limits, context: &mut PassContext) -> Option<Vec<Lap>> {
+fn plan(
+    editor: &Editor,
+    current: Loop,
+    preheader: Block,
+    limits: Limits,
+    context: &mut PassContext,
+) -> Option<Vec<Lap>> {
     let countdown = Countdown::of(editor, current, context);
     let (mut rehearsal, mut laps, mut size) = (Rehearsal::new(editor, current, preheader), Vec::new(), 0);
     let obstacle = loop {

@@ -27,7 +27,8 @@ impl Unroller<'_, '_> {
 
         let (editor, runs) = (self.editor, FxHashSet::from_iter(&last.blocks));
         last.decisions.iter().for_each(|&(block, target)| editor.fold_branch(block, target));
-        editor.erase_blocks(&Vec::from_iter(self.current.blocks().iter().copied().filter(|block| !runs.contains(block))));
+        editor
+            .erase_blocks(&Vec::from_iter(self.current.blocks().iter().copied().filter(|block| !runs.contains(block))));
         let abandoned = exits.into_iter().filter(|&exit| !editor.is_used(exit)).flat_map(|exit| editor.phis(exit));
         for phi in abandoned.collect::<Vec<_>>() {
             editor.replace(phi, Const::poison(editor.type_of(phi)));
@@ -77,7 +78,8 @@ impl Unroller<'_, '_> {
             editor.incoming(phi).filter_map(|(value, from)| Some((copier.get(value), *copies.get(&from)?))).collect()
         };
         for phi in phis {
-            editor.set_incoming(copier.get(phi).as_inst().expect("a phi's copy is a phi"), &copied_entries(editor, phi));
+            editor
+                .set_incoming(copier.get(phi).as_inst().expect("a phi's copy is a phi"), &copied_entries(editor, phi));
         }
         for exit in current.exits(editor) {
             editor.edit_phis(exit, |editor, phi, entries| entries.extend(copied_entries(editor, phi)));
@@ -93,7 +95,9 @@ impl Unroller<'_, '_> {
         *entering = copies[latch];
         let former_back_edge = editor.terminator(*entering);
         editor.drop_loop_metadata(former_back_edge);
-        lap.decisions.iter().for_each(|&(block, target)| editor.fold_branch(copies[&block], copier.get(target).as_block().expect("a block's copy is a block")));
+        lap.decisions.iter().for_each(|&(block, target)| {
+            editor.fold_branch(copies[&block], copier.get(target).as_block().expect("a block's copy is a block"))
+        });
         lap.blocks.iter().map(|block| copies[block]).collect()
     }
 }

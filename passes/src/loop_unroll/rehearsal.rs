@@ -28,7 +28,12 @@ pub struct Rehearsal<'a, 'e> {
 
 impl<'a, 'e> Rehearsal<'a, 'e> {
     pub fn new(editor: &'a Editor<'e>, current: Loop<'a>, preheader: Block) -> Self {
-        Self { editor, current, known: FxHashMap::default(), taken: FxHashSet::from_iter([(preheader, current.header())]) }
+        Self {
+            editor,
+            current,
+            known: FxHashMap::default(),
+            taken: FxHashSet::from_iter([(preheader, current.header())]),
+        }
     }
 
     /// `given` is a decision that is known by other means. Gives up on a cycle that is entered against the loop's order.
@@ -83,7 +88,8 @@ impl<'a, 'e> Rehearsal<'a, 'e> {
     }
 
     fn merged(&self, phi: Inst) -> Option<Const> {
-        let arriving = self.editor.incoming(phi).filter(|entry| self.taken.contains(&(entry.1, self.editor.block_of(phi))));
+        let arriving =
+            self.editor.incoming(phi).filter(|entry| self.taken.contains(&(entry.1, self.editor.block_of(phi))));
         sole(arriving.map(|(value, _)| self.constant(value)))?
     }
 }

@@ -55,11 +55,7 @@ impl Round<'_, '_, '_> {
             Op::Invoke(_) => self.drop_unwind_edge(block),
             Op::Br if editor.successors(block).any(|next| is_dead_end(editor, next)) => {
                 let way_out = editor.successors(block).find(|&next| !is_dead_end(editor, next));
-                self.end_with(
-                    block,
-                    &[],
-                    way_out.map_or(NewInst::unreachable(), NewInst::jump),
-                );
+                self.end_with(block, &[], way_out.map_or(NewInst::unreachable(), NewInst::jump));
                 self.applied("branches to unreachable code folded")
             }
             _ => None,
