@@ -1,7 +1,4 @@
-//! FileCheck: matches a program's output against the directives in a test file.
-//!
-//! It knows `CHECK` with `-NEXT`, `-SAME`, `-EMPTY`, `-NOT`, `-DAG`, `-LABEL` and `-COUNT-n`, `{{regex}}`, and string
-//! variables: `[[NAME:regex]]` and `[[NAME]]`.
+//! FileCheck: matches a program's output against the directives in a test file. `docs/test-tools.md` has the language.
 //!
 //! ```
 //! use mini_opt::filecheck::{Options, check};
@@ -11,52 +8,67 @@
 //! assert!(check("test.ll", test, b"%x = add i32 1, 2\nret i32 %y", &Options::default()).is_err());
 //! ```
 
+mod command;
+mod cursor;
 mod directive;
 mod matcher;
+mod near_miss;
+mod numeric;
 mod pattern;
+mod regex;
+mod report;
+mod scan;
+mod spacing;
+mod variables;
 
-use std::sync::LazyLock;
-
-use clap::Parser;
-use regex::bytes::Regex;
-
-use self::matcher::Matcher;
-use crate::diagnostic::Diagnostic;
-
-#[derive(Clone, Debug, Default, Parser)]
-pub struct Options {
-    /// What directives begin with; `CHECK` if none is given
-    #[arg(long = "check-prefix", alias = "check-prefixes", value_delimiter = ',')]
-    pub prefixes: Vec<String>,
-    /// Patterns that may match nowhere between the other matches
-    #[arg(long)]
-    pub implicit_check_not: Vec<String>,
-}
-
-/// A complaint about a place in the test file, and perhaps about one in the input.
-struct Mismatch {
-    directive: usize,
-    message: String,
-    input: Option<(usize, &'static str)>,
-}
+pub(crate) use self::command::Invocation;
+pub use self::command::{DumpInput, Options, main};
+use self::cursor::Malformed;
+pub(crate) use self::directive::locate_directives;
+use self::report::Place;
+pub(crate) use self::spacing::without_byte_order_mark;
 
 /// Returns a report for the user if `input` does not satisfy the directives in `test`.
 pub fn check(test_name: &str, test: &[u8], input: &[u8], options: &Options) -> Result<(), String> {
-    let input = with_plain_spacing(input);
-    let outcome = directive::parse(test, options)
-        .and_then(|(directives, forbidden)| Matcher::new(&input, &forbidden).run(&directives));
-    outcome.map_err(|Mismatch { directive, message, input: place }| {
-        let note = |(offset, message)| {
-            format!("\n{}", Diagnostic { file: "<input>", text: &input, offset, level: "note", message })
-        };
-        Diagnostic::error(test_name, test, directive, &message).to_string() + &place.map(note).unwrap_or_default()
-    })
+    verdict(Place::start_of(test_name, test), Place::start_of("<input>", input), options)
+        .map_err(|failure| failure.report)
 }
 
-/// Any run of spaces and tabs counts as one space, and CRLF as LF.
-fn with_plain_spacing(text: &[u8]) -> Vec<u8> {
-    static SPACING: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[ \t]+|\r\n").expect("the pattern is valid"));
-    SPACING
-        .replace_all(text, |found: &regex::bytes::Captures| if &found[0] == b"\r\n" { "\n" } else { " " })
-        .into_owned()
+pub(crate) struct Failure {
+    pub(crate) status: u8,
+    pub(crate) report: String,
+}
+
+impl Failure {
+    fn refusal(message: &str) -> Self {
+        Self { status: 2, report: format!("mini-filecheck: error: {message}") }
+    }
+}
+
+/// Why the test or the options cannot be used.
+struct Invalid<'a> {
+    place: Option<Place<'a>>,
+    message: String,
+}
+
+impl<'a> Invalid<'a> {
+    fn within(source: Place<'a>) -> impl Fn(Malformed) -> Self {
+        move |Malformed { offset, message }| Self { place: Some(source.at(offset)), message }
+    }
+}
+
+fn verdict(test: Place, input: Place, options: &Options) -> Result<(), Failure> {
+    let test = Place::start_of(test.file, without_byte_order_mark(test.text));
+    let checks = directive::read(test, options).map_err(|Invalid { place, message }| match place {
+        Some(place) => Failure { status: 2, report: place.error(&message) },
+        None => Failure::refusal(&message),
+    })?;
+    let text = spacing::plain(without_byte_order_mark(input.text), options.strict_whitespace);
+    if text.is_empty() && !options.allow_empty {
+        return Err(Failure::refusal(&format!("{} is empty; --allow-empty accepts that", input.file)));
+    }
+    let describe = |mismatch| report::describe(mismatch, Place::start_of(input.file, &text), options);
+    let mismatches = matcher::mismatches(&checks, &text, options);
+    let reports: Vec<String> = mismatches.iter().map(describe).collect();
+    if reports.is_empty() { Ok(()) } else { Err(Failure { status: 1, report: reports.join("\n\n") }) }
 }

@@ -1,66 +1,203 @@
-//! A runner for lit-style tests: files that carry their own commands in `RUN:` lines.
-//!
-//! A command is a pipeline, with `<`, `>`, `2>` and `2>&1`. A line that ends in `\` goes on in the next. `%s` is the
-//! test, `%S` its folder and `%t` a path to write to. `FileCheck`, `not COMMAND` and `exits N COMMAND` are built in.
-//! `REQUIRES:` lists programs without which the test is skipped.
+//! A runner for lit-style tests: files that carry their own commands in `RUN:` lines. `docs/test-tools.md` has the syntax.
 
+mod builtins;
+mod command;
+mod condition;
+mod pipeline;
+mod script;
 mod shell;
+mod syntax;
+mod system;
+mod update;
 
+use std::collections::HashSet;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 use std::{env, fs, io};
 
-use self::shell::Shell;
+use self::builtins::Interceptor;
+pub use self::command::main;
+use self::script::Script;
+use self::shell::{Shell, Stopped};
+
+/// Begins the name of the folder of `%t`.
+const SCRATCH_PREFIX: &str = "mini-lit-";
+
+/// What a configuration file would say.
+#[derive(Clone, Default)]
+pub struct Settings {
+    /// The programs that some names stand for. The last entry for a name counts.
+    pub tools: Vec<(String, PathBuf)>,
+    /// Searched for programs before the `PATH`.
+    pub folders: Vec<PathBuf>,
+    /// What conditions find true, besides the host's features and the names of programs.
+    pub features: Vec<String>,
+    /// Texts to replace in each command, before it is split into words.
+    pub substitutions: Vec<(String, String)>,
+    /// For each test.
+    pub timeout: Option<Duration>,
+    /// Whether a failed test's `%t` stays on disk.
+    pub keeps_temporaries: bool,
+}
+
+impl Settings {
+    pub fn with_tools(tools: &[(&str, &Path)]) -> Self {
+        Self { tools: tools.iter().map(|&(name, path)| (name.into(), path.into())).collect(), ..Self::default() }
+    }
+
+    fn tool(&self, name: &str) -> Option<&Path> {
+        self.tools.iter().rfind(|tool| tool.0 == name).map(|tool| tool.1.as_path())
+    }
+
+    fn search_path(&self) -> Vec<PathBuf> {
+        self.folders.iter().cloned().chain(env::split_paths(&env::var_os("PATH").unwrap_or_default())).collect()
+    }
+
+    fn has_program(&self, name: &str) -> bool {
+        self.tool(name).is_some()
+            || builtins::named(name).is_some()
+            || find_in(self.search_path(), name.as_ref()).is_some()
+    }
+}
+
+fn find_in(folders: impl IntoIterator<Item = PathBuf>, program: &OsStr) -> Option<PathBuf> {
+    let mut file = program.to_owned();
+    file.push(env::consts::EXE_SUFFIX);
+    std::path::absolute(folders.into_iter().map(|folder| folder.join(&file)).find(|path| path.is_file())?).ok()
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verdict {
+    Passed,
+    Unsupported,
+    FailedAsExpected,
+    /// The file is no proper test.
+    Unresolved,
+    TimedOut,
+    PassedUnexpectedly,
+    Failed,
+}
+
+impl Verdict {
+    pub fn is_failure(self) -> bool {
+        !matches!(self, Self::Passed | Self::Unsupported | Self::FailedAsExpected)
+    }
+}
+
+#[derive(Debug)]
+pub struct Outcome {
+    pub verdict: Verdict,
+    /// Why, unless the test passed.
+    pub report: String,
+}
+
+impl Outcome {
+    fn new(verdict: Verdict, report: impl Into<String>) -> Self {
+        Self { verdict, report: report.into() }
+    }
+}
 
 pub struct Test {
     path: PathBuf,
-    commands: Vec<String>,
-    requirements: Vec<String>,
+    script: Result<Script, String>,
 }
 
-/// The files under `folder`, sorted by path. Folders named `Inputs` hold no tests.
+/// The tests under `folder`, sorted by path.
 pub fn discover(folder: &Path) -> io::Result<Vec<Test>> {
-    let mut paths: Vec<PathBuf> = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<_>>()?;
-    paths.sort();
-    let mut tests = Vec::new();
-    for path in paths.into_iter().filter(|path| !path.ends_with("Inputs")) {
-        if path.is_dir() { tests.extend(discover(&path)?) } else { tests.push(Test::read(path)?) }
+    files_under(folder, &mut HashSet::new())?.into_iter().map(Test::read).collect()
+}
+
+/// Leaves out what is hidden, folders named `Inputs` or `Output`, and folders that were `seen` by another name.
+fn files_under(folder: &Path, seen: &mut HashSet<PathBuf>) -> io::Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    if seen.insert(folder.canonicalize()?) {
+        let mut names: Vec<_> = fs::read_dir(folder)?.map(|entry| Ok(entry?.file_name())).collect::<io::Result<_>>()?;
+        names.sort();
+        names.retain(|name| name != "Inputs" && name != "Output" && !name.as_encoded_bytes().starts_with(b"."));
+        for path in names.into_iter().map(|name| folder.join(name)) {
+            if path.is_dir() {
+                files.extend(files_under(&path, seen)?);
+            } else if path.is_file() {
+                files.push(path);
+            }
+        }
     }
-    Ok(tests)
+    Ok(files)
 }
 
 impl Test {
     pub fn read(path: PathBuf) -> io::Result<Self> {
-        let bytes = fs::read(&path)?;
-        let text = String::from_utf8_lossy(&bytes);
-        let after =
-            |keyword: &'static str| text.lines().filter_map(move |line| Some(line.split_once(keyword)?.1.trim()));
-        let commands =
-            after("RUN:").collect::<Vec<_>>().join("\n").replace("\\\n", " ").lines().map(str::to_owned).collect();
-        let requirements =
-            after("REQUIRES:").flat_map(|list| list.split(',')).map(|name| name.trim().to_owned()).collect();
-        Ok(Self { path, commands, requirements })
+        Ok(Self { script: Script::parse(&fs::read(&path)?), path })
     }
 
     pub fn path(&self) -> &Path {
         &self.path
     }
 
-    /// Whether every program that the test requires is on the `PATH`.
+    /// Whether the test's conditions let it run with the programs on the `PATH`.
     pub fn is_supported(&self) -> bool {
-        let folders: Vec<PathBuf> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
-        self.requirements.iter().all(|program| folders.iter().any(|folder| folder.join(program).is_file()))
+        !matches!(self.plan(&Settings::default()), Err(Outcome { verdict: Verdict::Unsupported, .. }))
     }
 
-    /// Runs the commands until one fails. `tools` gives the programs that some names stand for.
+    /// Returns the report if the test fails. `tools` gives the programs that some names stand for.
     pub fn run(&self, tools: &[(&str, &Path)]) -> Result<(), String> {
-        if self.commands.is_empty() {
-            return Err("the test has no RUN: line".into());
+        let Outcome { verdict, report } = self.run_with(&Settings::with_tools(tools));
+        if verdict.is_failure() { Err(report) } else { Ok(()) }
+    }
+
+    pub fn run_with(&self, settings: &Settings) -> Outcome {
+        let (script, must_fail) = match self.plan(settings) {
+            Ok(plan) => plan,
+            Err(outcome) => return outcome,
+        };
+        let outcome = self.execute(script, settings, None);
+        match outcome.verdict {
+            Verdict::Passed if must_fail => Outcome::new(Verdict::PassedUnexpectedly, "XFAIL: the test passes"),
+            Verdict::Failed if must_fail => Outcome::new(Verdict::FailedAsExpected, outcome.report),
+            _ => outcome,
         }
-        let scratch = tempfile::tempdir().map_err(|error| format!("cannot make a folder for %t: {error}"))?;
-        let (temporary, folder) = (scratch.path().join("t"), self.path.parent().unwrap_or(Path::new(".")));
-        let shell = Shell { tools, substitutions: [('s', &self.path), ('S', folder), ('t', &temporary)] };
-        self.commands
-            .iter()
-            .try_for_each(|command| shell.run(command).map_err(|report| format!("RUN: {command}\n{report}")))
+    }
+
+    /// The script and whether it is expected to fail, or else why it is not run.
+    fn plan(&self, settings: &Settings) -> Result<(&Script, bool), Outcome> {
+        let unresolved = |message: &str| Outcome::new(Verdict::Unresolved, message);
+        let script = self.script.as_ref().map_err(|message| unresolved(message))?;
+        let first_that_is = |wanted: bool, conditions: &[String]| -> Result<Option<String>, Outcome> {
+            for condition in conditions {
+                if condition::holds(condition, settings).map_err(|message| unresolved(&message))? == wanted {
+                    return Ok(Some(condition.clone()));
+                }
+            }
+            Ok(None)
+        };
+        if let Some(condition) = first_that_is(false, &script.requires)? {
+            Err(Outcome::new(Verdict::Unsupported, format!("REQUIRES: {condition}")))
+        } else if let Some(condition) = first_that_is(true, &script.unsupported)? {
+            Err(Outcome::new(Verdict::Unsupported, format!("UNSUPPORTED: {condition}")))
+        } else if script.commands.is_empty() {
+            Err(unresolved("the test has no RUN: line"))
+        } else {
+            Ok((script, first_that_is(true, &script.expected_to_fail)?.is_some()))
+        }
+    }
+
+    /// Runs the commands until one fails.
+    fn execute(&self, script: &Script, settings: &Settings, interceptor: Option<Interceptor>) -> Outcome {
+        let attempt = || -> io::Result<Outcome> {
+            let scratch = tempfile::Builder::new().prefix(SCRATCH_PREFIX).tempdir()?;
+            let mut shell = Shell::new(&self.path, scratch.path(), settings, interceptor)?;
+            let Err((stopped, report)) = script.commands.iter().try_for_each(|command| shell.run(command)) else {
+                return Ok(Outcome::new(Verdict::Passed, ""));
+            };
+            if settings.keeps_temporaries {
+                _ = scratch.keep();
+            }
+            Ok(match stopped {
+                Stopped::Failed(why) => Outcome::new(Verdict::Failed, format!("{report}\n{why}")),
+                Stopped::TimedOut => Outcome::new(Verdict::TimedOut, format!("{report}\nthe time ran out")),
+            })
+        };
+        attempt().unwrap_or_else(|error| Outcome::new(Verdict::Unresolved, format!("cannot prepare the test: {error}")))
     }
 }

@@ -1,132 +1,143 @@
-//! Runs one `RUN:` line. The stages of a pipeline run one after another, and any of them can fail it.
+//! The state that a test's commands share, and what `%s` and its kind stand for.
 
-use std::fs;
-use std::io::{self, Read, Seek, Write};
-use std::path::Path;
-use std::process::Command;
+use std::ffi::{OsStr, OsString};
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+use std::{env, io};
 
-use clap::Parser;
+use super::builtins::Interceptor;
+use super::script::{Command, replaced};
+use super::syntax::{self, After, Stage};
+use super::{Settings, pipeline, system};
 
-use crate::filecheck;
+/// How much of a failed command's output is shown.
+const MAX_SHOWN: usize = 1 << 15;
+
+pub(super) enum Stopped {
+    Failed(String),
+    TimedOut,
+}
 
 pub(super) struct Shell<'a> {
-    pub(super) tools: &'a [(&'a str, &'a Path)],
-    /// The letters after `%`.
-    pub(super) substitutions: [(char, &'a Path); 3],
+    pub(super) settings: &'a Settings,
+    pub(super) interceptor: Option<Interceptor<'a>>,
+    pub(super) deadline: Option<Instant>,
+    pub(super) folder: PathBuf,
+    pub(super) environment: Vec<(OsString, Option<OsString>)>,
+    /// Takes whatever the commands do not redirect.
+    pub(super) log: File,
+    log_path: PathBuf,
+    test: PathBuf,
+    scratch: &'a Path,
 }
 
-#[derive(Default)]
-struct Outcome {
-    /// `None` if a signal ended the program.
-    status: Option<i32>,
-    output: Vec<u8>,
-    errors: Vec<u8>,
-}
+impl<'a> Shell<'a> {
+    pub(super) fn new(
+        test: &Path,
+        scratch: &'a Path,
+        settings: &'a Settings,
+        interceptor: Option<Interceptor<'a>>,
+    ) -> io::Result<Self> {
+        let (test, log_path) = (std::path::absolute(test)?, scratch.join(".output"));
+        let path = (!settings.folders.is_empty()).then(|| env::join_paths(settings.search_path()));
+        let path = path.transpose().map_err(io::Error::other)?;
+        Ok(Self {
+            settings,
+            interceptor,
+            deadline: settings.timeout.and_then(|timeout| Instant::now().checked_add(timeout)),
+            folder: test.parent().unwrap_or(&test).to_owned(),
+            environment: path.map(|path| ("PATH".into(), Some(path))).into_iter().collect(),
+            log: File::options().append(true).create(true).open(&log_path)?,
+            log_path,
+            test,
+            scratch,
+        })
+    }
 
-/// FileCheck's command line.
-#[derive(Parser)]
-struct FileCheckArguments {
-    test: String,
-    #[command(flatten)]
-    options: filecheck::Options,
-}
+    /// A failure comes with a report on the command.
+    pub(super) fn run(&mut self, command: &Command) -> Result<(), (Stopped, String)> {
+        let text = self
+            .settings
+            .substitutions
+            .iter()
+            .fold(command.text.clone(), |text, (name, value)| replaced(&text, name.as_bytes(), value.as_bytes()));
+        let heading = |text: &str| format!("RUN: at line {}: {text}", command.line);
+        let line = syntax::parse(&text, &|word| self.expanded(word, command.line))
+            .map_err(|message| (Stopped::Failed(message), heading(&String::from_utf8_lossy(&text))))?;
 
-impl Shell<'_> {
-    pub(super) fn run(&self, line: &str) -> Result<(), String> {
-        let words: Vec<String> =
-            shlex::split(line).ok_or("a quote is never closed")?.iter().map(|word| self.substituted(word)).collect();
-        let mut piped = Vec::new();
-        for stage in words.split(|word| word == "|") {
-            let outcome = self.stage(stage, piped).map_err(|error| format!("{}: {error}", stage.join(" ")))?;
-            if outcome.status != Some(0) {
-                let said =
-                    String::from_utf8_lossy(if outcome.errors.is_empty() { &outcome.output } else { &outcome.errors });
-                return Err(format!("failed: {}\n{said}", stage.join(" ")));
+        _ = self.log.set_len(0);
+        let mut outcome = Ok(());
+        for (after, stages) in &line.pipelines {
+            match (after, &outcome) {
+                (_, Err(Stopped::TimedOut)) | (After::Success, Err(_)) | (After::Failure, Ok(())) => {}
+                _ => outcome = self.run_pipeline(stages),
             }
-            piped = outcome.output;
+        }
+        outcome.map_err(|stopped| {
+            let output = fs::read(&self.log_path).unwrap_or_default();
+            let shown = String::from_utf8_lossy(&output[output.len().saturating_sub(MAX_SHOWN)..]);
+            (stopped, format!("{}\n{shown}", heading(&line.expanded)).trim_end().to_owned())
+        })
+    }
+
+    fn run_pipeline(&mut self, stages: &[Stage]) -> Result<(), Stopped> {
+        match stages {
+            [Stage { words, .. }]
+                if let [name, folder] = &words[..]
+                    && name == "cd" =>
+            {
+                self.folder = Some(self.folder.join(folder))
+                    .filter(|folder| folder.is_dir())
+                    .ok_or_else(|| Stopped::Failed(format!("cd: there is no folder {}", folder.display())))?;
+            }
+            [Stage { words, .. }] if words[0] == "export" => {
+                let assignments = words.iter().filter_map(|word| pipeline::assignment(word));
+                self.environment.extend(assignments.map(|(name, value)| (name, Some(value))));
+            }
+            _ => pipeline::run(self, stages)?,
         }
         Ok(())
     }
 
-    /// Done word by word, so that a path with spaces stays one word.
-    fn substituted(&self, word: &str) -> String {
-        let mut pieces = word.split('%');
-        let first = pieces.next().unwrap_or_default().to_owned();
-        pieces.fold(first, |text, piece| {
-            match self.substitutions.iter().find(|(letter, _)| piece.starts_with(*letter)) {
-                Some((_, path)) => format!("{text}{}{}", path.display(), &piece[1..]),
-                None => format!("{text}%{piece}"),
-            }
-        })
+    pub(super) fn find_program(&self, name: &OsStr) -> Option<PathBuf> {
+        if Path::new(name).components().count() > 1 {
+            return Some(self.folder.join(name));
+        }
+        match self.environment.iter().rfind(|(variable, _)| variable == "PATH") {
+            Some((_, Some(path))) => super::find_in(env::split_paths(path), name),
+            _ => super::find_in(self.settings.search_path(), name),
+        }
     }
 
-    fn stage(&self, words: &[String], mut input: Vec<u8>) -> io::Result<Outcome> {
-        let (mut command, mut output_file, mut error_file, mut merges) = (Vec::new(), None, None, false);
-        let mut words = words.iter().map(String::as_str);
-        while let Some(word) = words.next() {
-            let mut file = || words.next().ok_or_else(|| io::Error::other(format!("'{word}' needs a file")));
-            match word {
-                "<" => input = fs::read(file()?)?,
-                ">" => output_file = Some(file()?),
-                "2>" => error_file = Some(file()?),
-                "2>&1" => merges = true,
-                _ => command.push(word),
-            }
+    fn expanded(&self, word: &[u8], line: usize) -> OsString {
+        let (mut result, mut rest) = (Vec::new(), word);
+        while let Some(percent) = memchr::memchr(b'%', rest) {
+            let (before, after) = (&rest[..percent], &rest[percent + 1..]);
+            let (length, value) = self.substitution(after, line).unwrap_or((0, "%".into()));
+            result.extend([before, value.as_encoded_bytes()].concat());
+            rest = &after[length..];
         }
-        let mut outcome = self.execute(&command, &input, merges)?;
-        for (file, text) in [(output_file, &mut outcome.output), (error_file, &mut outcome.errors)] {
-            file.map_or(Ok(()), |file| fs::write(file, std::mem::take(text)))?;
-        }
-        Ok(outcome)
+        result.extend(rest);
+        system::os_string(result)
     }
 
-    fn execute(&self, command: &[&str], input: &[u8], merges: bool) -> io::Result<Outcome> {
-        let expecting = |command: &[&str], is_expected: &dyn Fn(i32) -> bool| {
-            let mut outcome = self.execute(command, input, merges)?;
-            let status = outcome.status.filter(|&status| is_expected(status)).map(|_| 0);
-            if status.is_none() {
-                writeln!(outcome.errors, "unexpected exit status: {:?}", outcome.status)?;
+    /// The length and the value of the name that `text` begins with.
+    fn substitution(&self, text: &[u8], line: usize) -> Option<(usize, OsString)> {
+        let name = text.strip_prefix(b"/").unwrap_or(text);
+        // `%phi` and `%TMP` are far more likely to be values of a module.
+        let is_alone = !name.get(1).is_some_and(u8::is_ascii_alphanumeric);
+        let path = match name {
+            [b's', ..] => self.test.clone(),
+            [b'S', ..] | [b'p', b'/', ..] => self.test.parent()?.to_owned(),
+            [b't', ..] => self.scratch.join("t"),
+            [b'T', ..] if is_alone => self.scratch.to_owned(),
+            _ => {
+                let others = [("%", "%".to_owned()), ("basename_t", "t".to_owned()), ("(line)", line.to_string())];
+                let (name, value) = others.into_iter().find(|(name, _)| text.starts_with(name.as_bytes()))?;
+                return Some((name.len(), value.into()));
             }
-            Ok(Outcome { status, ..outcome })
         };
-        match command {
-            [] => Err(io::Error::other("a command is missing")),
-            ["not", rest @ ..] => expecting(rest, &|status| status != 0),
-            ["exits", wanted, rest @ ..] => expecting(rest, &|status| wanted.parse() == Ok(status)),
-            ["FileCheck", ..] => {
-                let FileCheckArguments { test, options } =
-                    FileCheckArguments::try_parse_from(command).map_err(io::Error::other)?;
-                let report = filecheck::check(&test, &fs::read(&test)?, input, &options).err();
-                let (status, text) = (Some(report.is_some().into()), report.unwrap_or_default().into_bytes());
-                Ok(if merges {
-                    Outcome { status, output: text, errors: Vec::new() }
-                } else {
-                    Outcome { status, errors: text, output: Vec::new() }
-                })
-            }
-            [name, arguments @ ..] => {
-                let program = self.tools.iter().find(|tool| tool.0 == *name).map_or(Path::new(name), |tool| tool.1);
-                spawn(Command::new(program).args(arguments), input, merges)
-            }
-        }
+        Some((text.len() - name.len() + 1, path.into()))
     }
-}
-
-fn spawn(command: &mut Command, input: &[u8], merges: bool) -> io::Result<Outcome> {
-    let mut file = tempfile::tempfile()?;
-    file.write_all(input)?;
-    file.rewind()?;
-    command.stdin(file);
-    if !merges {
-        return command.output().map(|done| Outcome {
-            status: done.status.code(),
-            output: done.stdout,
-            errors: done.stderr,
-        });
-    }
-    let (mut both, mut output) = (tempfile::tempfile()?, Vec::new());
-    let status = command.stdout(both.try_clone()?).stderr(both.try_clone()?).status()?.code();
-    both.rewind()?;
-    both.read_to_end(&mut output)?;
-    Ok(Outcome { status, output, errors: Vec::new() })
 }
