@@ -2,6 +2,7 @@
 //!
 //! A program that registers passes of its own and calls [`main`] is a `mini-opt` that has them too.
 
+mod command_text;
 mod debug_report;
 mod diagnostic;
 mod driver;

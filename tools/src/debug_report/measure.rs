@@ -20,9 +20,9 @@ pub(super) struct Readings {
 
 /// A number of readings, and how many of them are available. A partly available one counts by its bits.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Tally {
-    pub(super) available: f64,
-    pub(super) total: usize,
+pub(crate) struct Tally {
+    pub(crate) available: f64,
+    pub(crate) total: usize,
 }
 
 impl std::iter::Sum for Tally {

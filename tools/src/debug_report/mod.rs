@@ -6,15 +6,21 @@
 
 mod availability;
 mod explain;
+mod histories;
 mod measure;
 mod points;
 mod query;
 mod report;
+mod score;
 mod source;
 #[cfg(test)]
 mod tests;
 mod words;
 
 pub(crate) use self::explain::Explainer;
+pub(crate) use self::histories::Histories;
+pub(crate) use self::measure::Tally;
 pub(crate) use self::query::Query;
 pub(crate) use self::report::Reporter;
+pub(crate) use self::score::Baseline;
+pub(crate) use self::words::{counted, percentage};

@@ -40,13 +40,13 @@ pub(super) fn amount(number: f64) -> String {
     format!("{number:.2}").trim_end_matches('0').trim_end_matches('.').to_owned()
 }
 
-pub(super) fn counted(number: f64, noun: &str) -> String {
+pub(crate) fn counted(number: f64, noun: &str) -> String {
     let amount = amount(number);
     format!("{amount} {noun}{}", if amount == "1" { "" } else { "s" })
 }
 
 /// Rounds down, so that 100% means all.
-pub(super) fn percentage(part: f64, whole: usize) -> String {
+pub(crate) fn percentage(part: f64, whole: usize) -> String {
     if whole == 0 { "-".into() } else { format!("{:.1}%", (part * 1000.0 / whole as f64).floor() / 10.0) }
 }
 

@@ -9,6 +9,7 @@ use mini_ir::DataLayout;
 use mini_pm::Pass;
 
 use super::Stop;
+use super::setup::Threads;
 use super::switches::Switches;
 use crate::debug_report::Query;
 use crate::diagnostic::Diagnostic;
@@ -18,6 +19,8 @@ const EXAMPLES: &str = "Examples:
   clang-22 -O2 -g -Xclang -disable-llvm-passes -S -emit-llvm prog.c -o - | mini-opt -S -passes=mem2reg
   mini-opt -compare before.ll after.ll
   mini-opt run prog.ll
+  mini-opt explore --help
+  mini-opt reduce --help
 
 Exit status: 0 on success, 1 for bad input or flags, 2 when a pass fails a check.";
 
@@ -62,9 +65,11 @@ pub(super) struct Arguments {
     /// Print one variable's history: which pass changed or lost it, and why
     #[arg(long, value_name = "FUNCTION:NAME")]
     pub(super) explain_var: Option<Query>,
-    /// How many threads to use [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
-    pub(super) threads: Option<u16>,
+    /// Write a page that shows what each pass did to each function
+    #[arg(long, value_name = "FILE", value_parser = crate::html::page_path)]
+    pub(super) html: Option<PathBuf>,
+    #[command(flatten)]
+    pub(super) threads: Threads,
 }
 
 impl Arguments {
@@ -78,13 +83,13 @@ fn standard_pipeline(level: &str) -> Result<String, &'static str> {
 }
 
 #[derive(clap::Args, Default)]
-pub(super) struct Target {
+pub(crate) struct Target {
     /// The target triple, in place of the module's
     #[arg(long, value_name = "TRIPLE")]
-    pub(super) mtriple: Option<String>,
+    pub(crate) mtriple: Option<String>,
     /// The data layout, in place of the module's
     #[arg(long, value_name = "LAYOUT", value_parser = data_layout)]
-    pub(super) data_layout: Option<String>,
+    pub(crate) data_layout: Option<String>,
 }
 
 fn data_layout(text: &str) -> Result<String, String> {

@@ -21,7 +21,7 @@ pub(crate) fn read_module(path: Option<&Path>) -> Result<Module, Stop> {
     read_module_for(path, &Target::default())
 }
 
-pub(super) fn read_module_for(path: Option<&Path>, target: &Target) -> Result<Module, Stop> {
+pub(crate) fn read_module_for(path: Option<&Path>, target: &Target) -> Result<Module, Stop> {
     let name = named(path).map_or("<stdin>".into(), |path| path.display().to_string());
     let mut text = Vec::new();
     let outcome = match named(path) {

@@ -5,13 +5,15 @@ pub(crate) mod files;
 mod interpret;
 mod listings;
 mod optimise;
+pub(crate) mod setup;
 mod switches;
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
-pub(crate) use self::arguments::parse;
+pub(crate) use self::arguments::{Target, parse};
+use crate::{explore, filecheck, lit, reduce};
 
 /// Why a run ends without output.
 pub(crate) enum Stop {
@@ -26,7 +28,8 @@ pub fn main() -> ExitCode {
     main_with(std::env::args_os().skip(1).collect())
 }
 
-/// As [`main`], on these arguments. If the first is `run`, the rest are `mini-run`'s.
+/// As [`main`], on these arguments. If the first is `explore`, `filecheck`, `lit`, `reduce` or `run`, the rest are
+/// that tool's.
 pub fn main_with(arguments: Vec<OsString>) -> ExitCode {
     if std::env::var_os("RUST_LOG").is_some() {
         tracing_subscriber::fmt()
@@ -37,6 +40,10 @@ pub fn main_with(arguments: Vec<OsString>) -> ExitCode {
     }
     let outcome = match &arguments[..] {
         [tool, rest @ ..] if tool == "run" => parse(rest).and_then(|arguments| interpret::run(&arguments)),
+        [tool, rest @ ..] if tool == "explore" => parse(rest).and_then(|it| explore::run(&it)).map(|()| 0),
+        [tool, rest @ ..] if tool == "reduce" => parse(rest).and_then(|it| reduce::run(&it)).map(|()| 0),
+        [tool, rest @ ..] if tool == "filecheck" => Ok(filecheck::main(rest)),
+        [tool, rest @ ..] if tool == "lit" => Ok(lit::main(rest)),
         _ => parse(&arguments).and_then(|arguments| optimise::run(&arguments)).map(|()| 0),
     };
     let (status, message) = match outcome {

@@ -4,27 +4,23 @@ use std::path::Path;
 use std::time::Instant;
 
 use mini_ir::Module;
-use mini_pm::{Checks, ExecutionChecks, Objection, Observer, Pipeline};
+use mini_pm::{Checks, ExecutionChecks, Objection, Observer, Options, Pipeline};
 
 use super::arguments::Arguments;
-use super::{Stop, files, listings, refuse, tell};
+use super::{Stop, files, listings, refuse, setup, tell};
 use crate::debug_report::{Explainer, Reporter};
-use crate::diagnostic::Diagnostic;
+use crate::html::Recorder;
+use crate::reduce;
 
 pub(super) fn run(arguments: &Arguments) -> Result<(), Stop> {
     if arguments.print_passes {
         return files::write(None, |output| output.write_all(listings::passes().as_bytes()));
     }
-    let text = arguments.pipeline();
-    let pipeline = Pipeline::parse(text).map_err(|error| {
-        Stop::Refused(Diagnostic::error("-passes", text.as_bytes(), error.offset, &error.message).to_string())
-    })?;
+    let pipeline = setup::parse_pipeline("-passes", arguments.pipeline())?;
     if arguments.switches.print_pipeline_passes {
         return files::write(None, |output| writeln!(output, "{pipeline}"));
     }
-    let threads =
-        rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.map_or(0, usize::from)).use_current_thread();
-    threads.build_global().or_else(|error| refuse(format!("cannot start threads: {error}")))?;
+    arguments.threads.start()?;
     match &arguments.compare[..] {
         [.., before, after] => compare(before, after),
         _ => optimise(arguments, &pipeline),
@@ -64,18 +60,26 @@ fn optimise(arguments: &Arguments, pipeline: &Pipeline) -> Result<(), Stop> {
     tracing::info!(functions = module.functions.len(), elapsed = ?started.elapsed(), "read");
     let read = Instant::now();
 
-    let options = arguments.switches.options();
-    let observers = observers(arguments, &module, pipeline)?;
+    let options = Options { history: arguments.html.is_some(), ..arguments.switches.options() };
+    let page = arguments.html.as_deref().map(|path| (path, Recorder::new(&options)));
+    let mut observers = observers(arguments, &module, pipeline)?;
+    observers.extend(page.iter().map(|(_, recorder)| Box::new(recorder.clone()) as Box<dyn Observer>));
     let report = mini_pm::run_observed(&mut module, pipeline, &options, observers);
     tracing::info!(%pipeline, elapsed = ?read.elapsed(), "optimised");
     let optimised = Instant::now();
     report.notes.iter().for_each(|note| tell(&format!("mini-opt: note: {note}")));
     report.output.iter().for_each(|line| tell(line));
+    if let Some((path, recorder)) = page {
+        recorder.write(path, arguments.input.as_deref(), &module, &report)?;
+    }
     if let Some(failure) = &report.failure {
         if failure.check == Explainer::BAD_QUERY {
             return refuse(&failure.detail);
         }
-        return Err(Stop::CheckFailed(format!("mini-opt: error: {failure}")));
+        let stripping = if arguments.strip_debug { "strip-debug," } else { "" };
+        let passes = format!("{stripping}{}", arguments.pipeline());
+        let advice = reduce::advice(arguments.input.as_deref(), &passes, &options, &arguments.target);
+        return Err(Stop::CheckFailed(format!("mini-opt: error: {failure}\n{advice}")));
     }
 
     if !arguments.disable_output {

@@ -1,0 +1,10 @@
+//! `mini-reduce`: short for `mini-opt reduce`.
+
+use std::process::ExitCode;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> ExitCode {
+    mini_opt::main_with(std::iter::once("reduce".into()).chain(std::env::args_os().skip(1)).collect())
+}
