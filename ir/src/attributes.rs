@@ -246,6 +246,10 @@ impl Signature {
         let make = || SignatureData { params: keep(data.params), bundles: keep(data.bundles), ..data };
         Self(SIGNATURES.intern(data, |stored| *stored == data, make))
     }
+
+    pub fn with_function(self, function: AttrSet) -> Self {
+        Self::new(SignatureData { function, ..*self })
+    }
 }
 
 impl std::ops::Deref for Signature {

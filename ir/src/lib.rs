@@ -50,7 +50,7 @@ pub use self::int::Int;
 pub use self::intern::{Ident, Symbol};
 pub use self::intrinsics::{Intrinsic, Math, Spares};
 pub use self::layout::{Align, DataLayout};
-pub use self::module::{Context, Function, FunctionHeader, Global, GlobalId, GlobalKind, Linkage, Module};
+pub use self::module::{Body, Context, Function, FunctionHeader, Global, GlobalId, GlobalKind, Linkage, Module};
 pub use self::read::{ReadError, read};
 pub use self::types::{FloatKind, Type, TypeKind};
 pub use self::value::{Block, Inst, Value, ValueKind};

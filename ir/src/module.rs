@@ -5,6 +5,8 @@ mod references;
 use std::sync::Arc;
 
 use cranelift_entity::{EntitySet, PrimaryMap, entity_impl};
+use fxhash::FxHashMap;
+use parking_lot::Mutex;
 
 use crate::attributes::{AttrSet, Facts, Signature};
 use crate::code::Code;
@@ -16,7 +18,7 @@ use crate::keyword::keywords;
 use crate::layout::{Align, DataLayout};
 use crate::metadata::{Md, MdOperand, Metadata};
 use crate::types::Type;
-use crate::value::Value;
+use crate::value::{Inst, Value};
 
 #[derive(Clone)]
 pub struct Module {
@@ -107,6 +109,9 @@ pub struct Context {
     pub metadata: Arc<Metadata>,
     /// The intrinsics that function passes may introduce calls of.
     pub spares: crate::intrinsics::Spares,
+    /// The node that stands for another in the body inlined at some call. Clones of the context share the table, so
+    /// that the same edits give a function and its twin the same nodes.
+    pub(crate) renewed_nodes: Arc<Mutex<FxHashMap<(GlobalId, Inst, Md), Md>>>,
     pub(crate) erased: EntitySet<GlobalId>,
 }
 

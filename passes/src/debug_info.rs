@@ -3,10 +3,11 @@
 use mini_ir::Module;
 use mini_pm::{Pass, PassContext, Preserved, Run};
 
-mini_pm::register!(Pass::new("strip-debug", "removes all debug info", Run::Module(strip_debug)));
+mini_pm::register!(Pass::new("strip-debug", "removes all debug info", Run::Module(strip_debug)).required());
 mini_pm::register!(
     Pass::new("debugify", "gives every instruction a line and every value a variable", Run::Module(debugify))
         .nesting_in_function()
+        .required()
 );
 mini_pm::register!(
     Pass::new(
@@ -15,6 +16,7 @@ mini_pm::register!(
         Run::Module(check_debugify)
     )
     .nesting_in_function()
+    .required()
 );
 
 fn strip_debug(module: &mut Module, _: &mut PassContext) -> Preserved {
@@ -29,16 +31,10 @@ fn debugify(module: &mut Module, context: &mut PassContext) -> Preserved {
     Preserved::unchanged()
 }
 
-/// The wording is LLVM's, which tests look for. As there, a lost line is a warning and a lost variable a failure.
 fn check_debugify(module: &mut Module, context: &mut PassContext) -> Preserved {
-    context.print(|| {
-        let Some(losses) = module.debugify_losses() else {
-            return "CheckModuleDebugify: Skipping module without debugify metadata".into();
-        };
-        let lines = losses.lines.iter().map(|line| format!("WARNING: Missing line {line}\n"));
-        let variables = losses.variables.iter().map(|variable| format!("WARNING: Missing variable {variable}\n"));
-        let verdict = if losses.variables.is_empty() { "PASS" } else { "FAIL" };
-        lines.chain(variables).chain([format!("CheckModuleDebugify: {verdict}")]).collect()
+    context.print(|| match module.debugify_losses() {
+        Some(losses) => losses.verdict("CheckModuleDebugify"),
+        None => "CheckModuleDebugify: Skipping module without debugify metadata".into(),
     });
     Preserved::unchanged()
 }

@@ -6,16 +6,18 @@ use std::ops::Range;
 
 use bumpalo::Bump;
 use mini_ir::cfg::DomTree;
-use mini_ir::{Context, Editor, Edits, Function, Has};
+use mini_ir::{Context, Editor, Edits, Function, FunctionHeader, GlobalId, Has};
 
 use crate::analysis::{Analyses, Subject};
+use crate::callees::{Below, Callees, Requests};
 use crate::check::{self, Problem};
+use crate::dump::Dump;
 use crate::loop_adaptor::run_on_loops;
 use crate::manager::{Shared, function_name, guarded};
-use crate::pass::{PassContext, Run};
+use crate::pass::{Pass, PassContext, Run};
 use crate::pipeline::Action;
 use crate::preserved::Preserved;
-use crate::report::{Failure, StepLog};
+use crate::report::{Outcome, StepLog};
 
 /// What the manager remembers about a function from step to step.
 #[derive(Default)]
@@ -30,16 +32,55 @@ pub(crate) struct State {
     is_unverified: bool,
     /// Since observers last saw the function.
     pub(crate) was_edited: bool,
+    /// The header that a call-graph pass asked for. The pass is concluded once it is in place.
+    pub(crate) redeclaration: Option<(FunctionHeader, Dump)>,
+    /// The callees that were inlined during this walk up the call graph.
+    pub(crate) inlined: Vec<GlobalId>,
+    pub(crate) inlining_depth: u32,
+    /// What observers have yet to see of this walk.
+    pub(crate) versions: Vec<Version>,
 }
 
-pub(crate) struct FunctionRun<'a> {
+/// A function as one step left it.
+pub(crate) struct Version {
+    pub(crate) step: usize,
+    pub(crate) index: usize,
+    pub(crate) function: Function,
+    pub(crate) header: FunctionHeader,
+}
+
+pub(crate) struct Unit {
+    pub(crate) function: Function,
+    pub(crate) state: State,
+    /// The function's place in the module.
+    pub(crate) index: usize,
+}
+
+/// What surrounds all the functions that run at one time.
+#[derive(Clone, Copy)]
+pub(crate) struct Scene<'a> {
     pub(crate) shared: &'a Shared<'a>,
     pub(crate) context: &'a Context,
     pub(crate) twin_context: Option<&'a Context>,
+    /// Present inside `cgscc(...)`.
+    pub(crate) below: Option<Below<'a>>,
+}
+
+impl<'a> Scene<'a> {
+    pub(crate) fn with(self, Unit { function, state, index }: &'a mut Unit) -> FunctionRun<'a> {
+        let Self { shared, context, twin_context, below } = self;
+        FunctionRun { shared, context, twin_context, below, function, state, index: *index }
+    }
+}
+
+pub(crate) struct FunctionRun<'a> {
+    shared: &'a Shared<'a>,
+    context: &'a Context,
+    twin_context: Option<&'a Context>,
+    below: Option<Below<'a>>,
     pub(crate) function: &'a mut Function,
-    pub(crate) state: &'a mut State,
-    /// The function's place in the module.
-    pub(crate) index: usize,
+    state: &'a mut State,
+    index: usize,
 }
 
 impl<'a> FunctionRun<'a> {
@@ -51,24 +92,38 @@ impl<'a> FunctionRun<'a> {
         function_name(self.context, self.function.id)
     }
 
-    fn blaming(
+    pub(crate) fn blaming(
         &mut self,
         step: Option<usize>,
         work: impl FnOnce(&mut Self) -> Result<(), Problem>,
-    ) -> Result<(), Box<Failure>> {
+    ) -> Outcome {
         guarded(|| work(self)).map_err(|problem| self.shared.failure(step, Some(self.name()), problem))
     }
 
-    pub(crate) fn run(&mut self, steps: Range<usize>) -> Result<(), Box<Failure>> {
+    pub(crate) fn run(&mut self, steps: Range<usize>) -> Outcome {
         let mut scratch = Bump::new();
-        for step in steps.clone() {
+        self.forget_callees();
+        for step in steps {
             self.blaming(Some(step), |run| run.step(step, &scratch))?;
             scratch.reset();
         }
-        if steps.end == self.shared.steps.len() {
-            self.blaming(None, Self::verify)?;
-            *self.state = State { was_edited: self.state.was_edited, ..State::default() };
+        self.forget_callees();
+        Ok(())
+    }
+
+    /// Inside `cgscc(...)` attributes change between stretches, so analyses that may have read them cannot be kept.
+    fn forget_callees(&mut self) {
+        if self.below.is_some() {
+            // The twins of callers will want this one's, even if no pass runs on it.
+            self.with_twin(|_, _, analyses| analyses.retain(|info| info.follows_cfg));
+            self.state.analyses.retain(|info| info.follows_cfg);
         }
+    }
+
+    /// Verifies the pipeline's result, and frees all that was kept for the function.
+    pub(crate) fn retire(&mut self) -> Outcome {
+        self.blaming(None, Self::verify)?;
+        *self.state = State { was_edited: self.state.was_edited, ..State::default() };
         Ok(())
     }
 
@@ -76,7 +131,9 @@ impl<'a> FunctionRun<'a> {
         let (shared, log) = (self.shared, self.log(step));
         let action = &shared.steps[step].action;
         let subject = Subject::of(self.context, self.function);
-        if matches!(action, Action::Pass(..)) && subject.header.facts().has.contains(Has::OPTNONE) {
+        if !shared.admits(log) {
+            return Ok(());
+        } else if shared.steps[step].is_optional() && subject.header.facts().has.contains(Has::OPTNONE) {
             log.trace(|| format!("Skipping pass: {} on {} (optnone)", log.pass, self.name()));
             return Ok(());
         }
@@ -84,7 +141,7 @@ impl<'a> FunctionRun<'a> {
         tracing::trace!(pass = log.pass, function = self.name(), "running");
         self.state.analyses.is_traced = shared.log.options.debug_pass_manager;
         match *action {
-            Action::Pass(pass, ref settings) => self.pass(pass.run, settings, log, scratch)?,
+            Action::Pass(pass, ref settings) => self.pass(pass, settings, log, scratch)?,
             Action::Require(info) | Action::Print(Some(info)) => {
                 let result = self.state.analyses.get_dynamic(info, subject);
                 if matches!(action, Action::Print(_)) {
@@ -127,78 +184,106 @@ impl<'a> FunctionRun<'a> {
 
     fn pass(
         &mut self,
-        run: Run,
+        pass: &Pass,
         settings: &[(&'static str, u64)],
         log: StepLog,
         scratch: &Bump,
     ) -> Result<(), Problem> {
-        let (shared, options) = (self.shared, self.shared.log.options);
+        let (shared, below) = (self.shared, self.below);
         let apply = |context: &Context, function: &mut Function, analyses: &mut Analyses, log: Option<StepLog>| {
+            let (caller, is_for_twin, mut requests) = (function.id, log.is_none(), Requests::default());
             let (mut editor, mut pass_context) =
                 (Editor::new(context, function), PassContext { analyses, settings, log, scratch });
-            let preserved = match run {
-                Run::Function(run) => run(&mut editor, &mut pass_context),
-                Run::Loop(run) => run_on_loops(run, &mut editor, &mut pass_context),
-                Run::Module(_) => unreachable!("the manager runs module passes itself"),
+            let preserved = match (pass.run, below) {
+                (Run::Function(run), _) => run(&mut editor, &mut pass_context),
+                (Run::Loop(run), _) => run_on_loops(run, &mut editor, &mut pass_context),
+                (Run::CallGraph(run), Some(below)) => {
+                    let callees = &mut Callees { below, caller, is_for_twin, requests: &mut requests };
+                    run(&mut editor, callees, &mut pass_context)
+                }
+                _ => unreachable!("the pass belongs to another kind of stage"),
             };
-            (preserved, editor.finish(analyses.cached::<DomTree>().as_deref()))
+            (preserved, editor.finish(analyses.cached::<DomTree>().as_deref()), requests)
         };
-        if shared.log.timed(check::DEBUG_INVARIANCE, || self.with_twin(|_, _, _| ())).is_none()
-            && options.checks.analyses
-        {
+        let has_twin = shared.log.timed(check::DEBUG_INVARIANCE, || self.with_twin(|_, _, _| ())).is_some();
+        if !has_twin && shared.log.options.checks.analyses {
             self.state.snapshot.get_or_insert_with(|| self.function.without_debug_info());
         }
 
-        let (preserved, edits) =
+        let dump = Dump::before(log, || self.function.to_text(self.context));
+        let (preserved, edits, requests) =
             shared.log.timed(log.pass, || apply(self.context, self.function, &mut self.state.analyses, Some(log)));
-        if options.print_after_all {
-            log.print(format!(
-                "; *** IR Dump After {} on {} ***\n{}",
-                log.pass,
-                &self.name()[1..],
-                self.function.to_text(self.context)
-            ));
+        self.note(edits, &requests.inlined);
+        match &requests.header {
+            Some(header) => self.state.redeclaration = Some((header.clone(), dump)),
+            None => self.present(log, dump)?,
         }
         // The twin has not run yet, so it is the code as it was.
         let before = self.state.twin.take().or_else(|| self.state.snapshot.take());
         self.account_for(edits, &preserved, before.as_ref(), log)?;
-        if self.twin_context.is_none() {
+        if !has_twin {
             self.state.snapshot = before.filter(|_| !edits.code);
             return Ok(());
         }
         self.state.twin = before;
         shared.log.timed(check::DEBUG_INVARIANCE, || {
-            let Some((twin_preserved, twin_edits)) =
-                self.with_twin(|context, twin, analyses| apply(context, twin, analyses, None))
-            else {
-                return Ok(());
-            };
-            self.compare_with_twin(edits.code || twin_edits.code, &preserved, &twin_preserved)
+            let outcome = self.with_twin(|context, twin, analyses| apply(context, twin, analyses, None));
+            let (twin_preserved, twin_edits, twin_requests) = outcome.expect("the function has a twin");
+            self.compare_with_twin(edits.code || twin_edits.code, &preserved, &twin_preserved)?;
+            check::same_requests_as_twin(&requests, &twin_requests)
         })
     }
 
-    pub(crate) fn after_module_pass(
+    fn note(&mut self, edits: Edits, inlined: &[GlobalId]) {
+        let state = &mut *self.state;
+        state.is_unverified |= edits.code || edits.debug_info;
+        state.was_edited |= edits.code || edits.debug_info;
+        state.dominators.take_if(|_| edits.cfg);
+        state.inlined.extend(inlined);
+        let depths = inlined.iter().filter_map(|&id| Some(self.below?.inlining_depth(id) + 1));
+        state.inlining_depth = depths.fold(state.inlining_depth, u32::max);
+    }
+
+    /// Prints and verifies what a pass made, and keeps it for observers who cannot look now.
+    fn present(&mut self, log: StepLog, dump: Dump) -> Result<(), Problem> {
+        dump.after(log, || self.function.to_text(self.context));
+        if self.below.is_some() && self.shared.is_watched && std::mem::take(&mut self.state.was_edited) {
+            let (function, header) = (self.function.clone(), self.context.header(self.function.id).clone());
+            self.state.versions.push(Version { step: log.step, index: self.index, function, header });
+        }
+        if self.shared.log.options.checks.ir { self.verify() } else { Ok(()) }
+    }
+
+    /// Ends a call-graph pass whose new header is now in place.
+    pub(crate) fn conclude(&mut self, step: usize, dump: Dump) -> Outcome {
+        self.state.was_edited = true;
+        self.log(step).chronicle(|run| run.changed = true);
+        self.blaming(Some(step), |run| run.present(run.log(step), dump))
+    }
+
+    pub(crate) fn account_for_module_pass(
         &mut self,
         step: usize,
         preserved: &Preserved,
-        twin_preserved: Option<&Preserved>,
         before: Option<&Function>,
-    ) -> Result<(), Box<Failure>> {
-        self.blaming(Some(step), |run| {
-            let log = run.log(step);
-            run.state.snapshot = None;
-            run.account_for(Edits { code: true, cfg: true, debug_info: true }, preserved, before, log)?;
-            run.flush_trace(log);
-            if let Some(twin_preserved) = twin_preserved {
-                run.compare_with_twin(true, preserved, twin_preserved)?;
-            }
-            // The pass may have added or removed the debug info.
-            run.state.twin.iter_mut().for_each(|twin| run.shared.make_opposite(run.context, run.function, twin));
-            Ok(())
-        })
+    ) -> Result<(), Problem> {
+        let (log, edits) = (self.log(step), Edits { code: true, cfg: true, debug_info: true });
+        self.state.snapshot = None;
+        self.note(edits, &[]);
+        self.present(log, Dump::default())?;
+        self.account_for(edits, preserved, before, log)?;
+        self.flush_trace(log);
+        Ok(())
     }
 
-    /// Checks the function and the pass's claim, and drops the analyses that it does not keep.
+    pub(crate) fn compare_after_module_pass(&mut self, own: &Preserved, twin: &Preserved) -> Result<(), Problem> {
+        self.compare_with_twin(true, own, twin)?;
+        // If the pass added or removed debug info, the next step makes a new twin.
+        self.state.twin.take_if(|twin| twin.debug().is_empty() == self.function.debug().is_empty());
+        Ok(())
+    }
+
+    /// Checks the pass's claim, and drops the analyses that it does not keep.
     fn account_for(
         &mut self,
         edits: Edits,
@@ -207,12 +292,6 @@ impl<'a> FunctionRun<'a> {
         log: StepLog,
     ) -> Result<(), Problem> {
         let checks = self.shared.log.options.checks;
-        self.state.is_unverified |= edits.code || edits.debug_info;
-        self.state.was_edited |= edits.code || edits.debug_info;
-        self.state.dominators.take_if(|_| edits.cfg);
-        if checks.ir {
-            self.verify()?;
-        }
         let (subject, analyses) = (Subject::of(self.context, self.function), &mut self.state.analyses);
         if checks.analyses && self.shared.log.options.statistics {
             log.count("analyses invalidated needlessly", check::needlessly_invalidated(subject, analyses, preserved));

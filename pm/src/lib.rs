@@ -21,10 +21,15 @@
 //! ```
 
 pub mod analysis;
+mod bottom_up;
+mod call_graph;
+mod callees;
 mod check;
+mod dump;
 mod function_run;
 mod loop_adaptor;
 mod manager;
+mod module_run;
 mod observer;
 mod options;
 mod pass;
@@ -35,11 +40,12 @@ mod report;
 
 pub use inventory::submit as register;
 
+pub use self::callees::Callees;
 pub use self::check::{Checks, ExecutionChecks};
 pub use self::manager::{run, run_observed};
 pub use self::observer::{Objection, Observer};
-pub use self::options::Options;
-pub use self::pass::{Parameter, Pass, PassContext, Run};
+pub use self::options::{Changes, Options};
+pub use self::pass::{Parameter, Pass, PassContext, Run, Statistics};
 pub use self::pipeline::{Pipeline, PipelineError, suggestion};
 pub use self::preserved::Preserved;
 pub use self::remark::{Places, Remark};

@@ -1,24 +1,24 @@
-//! Runs a pipeline. Between module passes, each function goes through all the steps on one thread, while it is in
-//! that core's cache; no function pass can tell, since it sees no other function's body.
+//! Runs a pipeline, stage by stage. A stage is a module pass, a `cgscc(...)`, or a stretch of function passes.
+//!
+//! In a stretch, each function goes through all the steps on one thread, while it is in that core's cache; no function
+//! pass can tell, since it sees no other function's body.
 
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
 
-use bumpalo::Bump;
 use fxhash::FxHashMap;
 use mini_ir::debug::Decoys;
 use mini_ir::{Context, Function, GlobalId, Has, Ident, Module};
 use rayon::prelude::*;
 
-use crate::analysis::Analyses;
-use crate::check::{self, ExecutionChecks, Problem};
-use crate::function_run::{FunctionRun, State};
+use crate::check::{ExecutionChecks, Problem};
+use crate::dump::Dump;
+use crate::function_run::{Scene, State, Unit};
 use crate::observer::{Objection, Observer};
 use crate::options::Options;
-use crate::pass::{Pass, PassContext, Run};
-use crate::pipeline::{Action, Pipeline, Step};
-use crate::preserved::Preserved;
-use crate::report::{Failure, Log, Report, StepLog};
+use crate::pipeline::{Pipeline, Stage, Step};
+use crate::report::{Failure, Log, Outcome, Report, StepLog, earliest};
 
 /// Runs `pipeline` on all cores of the current thread pool. After a failure the module is not fit for use.
 pub fn run(module: &mut Module, pipeline: &Pipeline, options: &Options) -> Report {
@@ -32,18 +32,23 @@ pub fn run_observed(
     options: &Options,
     mut observers: Vec<Box<dyn Observer>>,
 ) -> Report {
-    let states = module.functions.iter().map(|_| State::default()).collect();
-    let mut manager =
-        Manager { shared: Shared { steps: &pipeline.steps, log: Log::new(options), decoys: OnceLock::new() }, states };
-    manager.note_skipped_functions(module);
     if (options.checks.behaviour || options.checks.variables) && pipeline.has_passes() {
         observers.insert(0, Box::new(ExecutionChecks::new(options.checks, module)));
     }
     observers.iter_mut().for_each(|observer| observer.before_pipeline(module));
-    let failure = manager.run(module, &mut observers).err();
+    let shared = Shared {
+        steps: &pipeline.steps,
+        log: Log::new(options),
+        is_watched: !observers.is_empty() || options.print_module_scope,
+        runs_before: vec![0],
+        decoys: OnceLock::new(),
+    };
+    let states = module.functions.iter().map(|_| State::default()).collect();
+    let mut manager = Manager { shared, states, observers };
+    let failure = manager.run(module, pipeline).err();
     let mut report = manager.shared.log.finish(failure.map(|failure| *failure));
     if report.failure.is_none() {
-        report.output.extend(observers.iter().map(|observer| observer.summary()));
+        report.output.extend(manager.observers.iter().map(|observer| observer.summary()));
     }
     report
 }
@@ -52,6 +57,10 @@ pub fn run_observed(
 pub(crate) struct Shared<'a> {
     pub(crate) steps: &'a [Step],
     pub(crate) log: Log<'a>,
+    /// Whether someone wants the whole module after every pass.
+    pub(crate) is_watched: bool,
+    /// For each step that has begun, how many runs of optional passes the earlier steps make.
+    runs_before: Vec<usize>,
     decoys: OnceLock<Decoys>,
 }
 
@@ -65,17 +74,30 @@ impl Shared<'_> {
         Box::new(Failure { check: problem.check, step, function, detail: problem.detail })
     }
 
-    /// Leaves `twin` with debug info exactly if `function` has none.
-    pub(crate) fn make_opposite(&self, context: &Context, function: &Function, twin: &mut Function) {
-        twin.strip_debug_info();
-        if function.debug().is_empty() {
-            self.decoys.get_or_init(|| Decoys::new(&context.metadata)).plant(twin);
-        }
+    /// Whether `-opt-bisect-limit` lets the pass run. Runs are numbered by step and then by function, whatever the
+    /// order in which they take place.
+    pub(crate) fn admits(&self, log: StepLog) -> bool {
+        let Some(limit) = self.log.options.bisect_limit.filter(|_| self.steps[log.step].is_optional()) else {
+            return true;
+        };
+        let number = self.runs_before[log.step] + log.function + 1;
+        let verb = if number <= limit { "running" } else { "NOT running" };
+        log.print(format!("BISECT: {verb} pass ({number}) {} on {}", log.pass, log.function_name()));
+        number <= limit
     }
 
+    pub(crate) fn twin_context(&self, context: &Context) -> Option<Context> {
+        let mut stripped = self.log.options.checks.debug_invariance.then(|| context.clone())?;
+        stripped.strip_debug_info();
+        Some(stripped)
+    }
+
+    /// The same code, with debug info exactly if `function` has none.
     pub(crate) fn twin_of(&self, context: &Context, function: &Function) -> Function {
         let mut twin = function.without_debug_info();
-        self.make_opposite(context, function, &mut twin);
+        if function.debug().is_empty() {
+            self.decoys.get_or_init(|| Decoys::new(&context.metadata)).plant(&mut twin);
+        }
         twin
     }
 }
@@ -92,18 +114,34 @@ pub(crate) fn function_name(context: &Context, id: GlobalId) -> String {
     format!("@{}", context.globals[id].name)
 }
 
-type ModulePass = fn(&mut Module, &mut PassContext) -> Preserved;
-
-struct Manager<'a> {
-    shared: Shared<'a>,
+pub(crate) struct Manager<'a> {
+    pub(crate) shared: Shared<'a>,
     /// One for each of the module's functions.
-    states: Vec<State>,
+    pub(crate) states: Vec<State>,
+    observers: Vec<Box<dyn Observer>>,
 }
 
 impl Manager<'_> {
+    fn run(&mut self, module: &mut Module, pipeline: &Pipeline) -> Outcome {
+        let options = self.shared.log.options;
+        self.note_skipped_functions(module);
+        if pipeline.has_passes() && options.print_changed.is_some_and(|changes| !changes.is_quiet) {
+            self.shared
+                .step_log(0, 0, None)
+                .print(format!("*** IR Dump At Start ***\n{}", options.printed_part(module)));
+        }
+        for (stage, steps) in pipeline.split(self.shared.is_watched || options.debugify_each) {
+            match options.debugify_each {
+                true => self.run_debugified(module, stage, steps)?,
+                false => self.run_stage(module, stage, steps)?,
+            }
+        }
+        // A last stretch has done this already, function by function.
+        self.run_on_functions(module, pipeline.steps.len()..pipeline.steps.len())
+    }
+
     fn note_skipped_functions(&self, module: &Module) {
-        let optimises =
-            |step: &Step| matches!(step.action, Action::Pass(Pass { run: Run::Function(_) | Run::Loop(_), .. }, _));
+        let optimises = |step: &Step| step.is_optional() && !step.is_on_module();
         let is_skipped = |function: &&Function| module.context.header(function.id).facts().has.contains(Has::OPTNONE);
         let skipped = module.functions.iter().filter(is_skipped).count();
         if skipped > 0 && self.shared.steps.iter().any(optimises) {
@@ -115,111 +153,104 @@ impl Manager<'_> {
         }
     }
 
-    fn run(&mut self, module: &mut Module, observers: &mut [Box<dyn Observer>]) -> Result<(), Box<Failure>> {
-        let mut start = 0;
-        for (index, step) in self.shared.steps.iter().enumerate() {
-            match &step.action {
-                Action::Pass(Pass { run: Run::Module(run), .. }, settings) => {
-                    self.run_on_functions(module, start..index)?;
-                    self.run_on_module(module, index, *run, settings)?;
-                }
-                Action::Pass(..) if !observers.is_empty() => self.run_on_functions(module, start..index + 1)?,
-                _ => continue,
-            }
-            self.show(module, index, observers)?;
-            start = index + 1;
+    fn run_stage(&mut self, module: &mut Module, stage: Stage, steps: Range<usize>) -> Outcome {
+        let Shared { steps: all_steps, runs_before, .. } = &mut self.shared;
+        let runs = if stage == Stage::Module { 1 } else { module.functions.len() };
+        for step in steps.clone() {
+            runs_before.push(runs_before[step] + if all_steps[step].is_optional() { runs } else { 0 });
         }
-        self.run_on_functions(module, start..self.shared.steps.len())
-    }
-
-    fn show(&mut self, module: &Module, step: usize, observers: &mut [Box<dyn Observer>]) -> Result<(), Box<Failure>> {
+        let last = steps.end - 1;
+        let is_shown = self.shared.is_watched && self.shared.steps[last].pass().is_some();
+        let has_dump = stage == Stage::Functions && is_shown;
+        let dump = if has_dump { self.dump_before(last, module) } else { Dump::default() };
+        match stage {
+            Stage::Module => self.run_on_module(module, last)?,
+            Stage::CallGraph => self.run_bottom_up(module, steps)?,
+            Stage::Functions => self.run_on_functions(module, steps)?,
+        }
+        self.dump_after(last, module, dump);
+        if !is_shown || stage == Stage::CallGraph {
+            return Ok(());
+        }
         let states = module.functions.iter().zip(&mut self.states);
-        let edited: Vec<GlobalId> = states
-            .filter_map(|(function, state)| std::mem::take(&mut state.was_edited).then_some(function.id))
-            .collect();
-        let pass = &self.shared.steps[step].name;
-        observers.iter_mut().try_for_each(|observer| observer.after_pass(pass, module, &edited)).map_err(|objection| {
-            let Objection { check, function, detail } = objection;
-            self.shared.failure(
-                Some(step),
-                function.map(|id| function_name(&module.context, id)),
-                Problem { check, detail },
-            )
-        })
+        let edited =
+            states.filter_map(|(function, state)| std::mem::take(&mut state.was_edited).then_some(function.id));
+        let edited: Vec<GlobalId> = edited.collect();
+        self.show(last, module, &edited)
     }
 
-    fn run_on_functions(&mut self, module: &mut Module, steps: std::ops::Range<usize>) -> Result<(), Box<Failure>> {
-        let (shared, Module { context, functions }) = (&self.shared, module);
-        let twin_context = shared.log.options.checks.debug_invariance.then(|| stripped(context));
-        let runs = functions.par_iter_mut().zip(&mut self.states).enumerate().with_max_len(4);
-        let failures = runs.filter_map(|(index, (function, state))| {
-            FunctionRun { shared, context, twin_context: twin_context.as_ref(), function, state, index }
-                .run(steps.clone())
-                .err()
-        });
-        let failures: Vec<Box<Failure>> = failures.collect();
-        failures
-            .into_iter()
-            .min_by_key(|failure| failure.step.as_ref().map_or(usize::MAX, |step| step.1))
-            .map_or(Ok(()), Err)
-    }
-
-    fn run_on_module(
-        &mut self,
-        module: &mut Module,
-        step: usize,
-        run: ModulePass,
-        settings: &[(&'static str, u64)],
-    ) -> Result<(), Box<Failure>> {
-        let (shared, checks) = (&self.shared, self.shared.log.options.checks);
-        let log = shared.step_log(step, 0, None);
-        let apply = |module: &mut Module, log: Option<StepLog>| {
-            let pass_context =
-                &mut PassContext { analyses: &mut Analyses::default(), settings, log, scratch: &Bump::new() };
-            guarded(|| Ok(run(module, pass_context))).map_err(|problem| shared.failure(Some(step), None, problem))
-        };
-        let mut states: FxHashMap<GlobalId, State> =
-            module.functions.iter().map(|function| function.id).zip(self.states.drain(..)).collect();
-        let mut twin = checks.debug_invariance.then(|| {
-            let mut twin_of = |function: &Function| {
-                let kept = states.get_mut(&function.id).and_then(|state| state.twin.take());
-                kept.unwrap_or_else(|| shared.twin_of(&module.context, function))
-            };
-            Module {
-                context: stripped(&module.context),
-                functions: module.functions.iter().map(&mut twin_of).collect(),
-            }
-        });
-        let before = checks.analyses.then(|| Module {
-            context: stripped(&module.context),
-            functions: module.functions.par_iter().map(Function::without_debug_info).collect(),
-        });
-
-        log.trace(|| format!("Running pass: {} on the module", log.pass));
-        let preserved = shared.log.timed(log.pass, || apply(module, Some(log)))?;
-        if shared.log.options.print_after_all {
-            log.print(format!("; *** IR Dump After {} on the module ***\n{module}", log.pass));
+    /// Runs a stage with made-up debug info, if the module has none, and reports what is left of it.
+    fn run_debugified(&mut self, module: &mut Module, stage: Stage, steps: Range<usize>) -> Outcome {
+        let (named, last) = (module.context.named_metadata.clone(), steps.end - 1);
+        if self.shared.steps[steps.clone()].iter().all(|step| step.pass().is_none()) || !module.debugify() {
+            return self.run_stage(module, stage, steps);
         }
-        let twin_preserved = twin.as_mut().map(|twin| apply(twin, None)).transpose()?;
-        check::module_outline(checks, module, before.as_ref().filter(|_| preserved.is_unchanged()), twin.as_ref())
-            .map_err(|problem| shared.failure(Some(step), None, problem))?;
-
-        let mut twins = twin.map(|twin| twin.functions.into_iter());
-        let Module { context, functions } = module;
-        for (index, function) in functions.iter_mut().enumerate() {
-            let mut state = states.remove(&function.id).unwrap_or_default();
-            state.twin = twins.as_mut().and_then(Iterator::next);
-            let earlier = before.as_ref().and_then(|before| before.body_of(function.id));
-            let mut run = FunctionRun { shared, context, twin_context: None, function, state: &mut state, index };
-            run.after_module_pass(step, &preserved, twin_preserved.as_ref(), earlier)?;
-            self.states.push(state);
-        }
+        self.states.iter_mut().for_each(|state| state.twin = None);
+        self.run_stage(module, stage, steps)?;
+        let log = self.shared.step_log(last, module.functions.len(), None);
+        let title = format!("CheckModuleDebugify [{}]", if stage == Stage::CallGraph { "cgscc" } else { log.pass });
+        module.debugify_losses().inspect(|losses| log.print(losses.verdict(&title)));
+        module.strip_debug_info();
+        module.context.named_metadata = named;
+        self.states.iter_mut().for_each(|state| state.twin = None);
         Ok(())
     }
-}
 
-fn stripped(context: &Context) -> Context {
-    let mut stripped = context.clone();
-    stripped.strip_debug_info();
-    stripped
+    fn run_on_functions(&mut self, module: &mut Module, steps: Range<usize>) -> Outcome {
+        let mut units = self.take_units(module);
+        let (shared, context) = (&self.shared, &module.context);
+        let twin_context = (!steps.is_empty()).then(|| shared.twin_context(context)).flatten();
+        let scene = Scene { shared, context, twin_context: twin_context.as_ref(), below: None };
+        let outcomes = units.par_iter_mut().with_max_len(4).map(|unit| {
+            scene.with(unit).run(steps.clone())?;
+            if steps.end == shared.steps.len() && !shared.log.options.debugify_each || steps.is_empty() {
+                scene.with(unit).retire()?;
+            }
+            Ok(())
+        });
+        let outcome = earliest(outcomes.collect());
+        self.restore_units(module, units);
+        outcome
+    }
+
+    /// Takes the bodies out of the module, and pairs each with its state.
+    pub(crate) fn take_units(&mut self, module: &mut Module) -> Vec<Unit> {
+        let pairs = module.functions.drain(..).zip(self.states.drain(..));
+        pairs.enumerate().map(|(index, (function, state))| Unit { function, state, index }).collect()
+    }
+
+    pub(crate) fn restore_units(&mut self, module: &mut Module, units: Vec<Unit>) {
+        for Unit { function, state, .. } in units {
+            module.functions.push(function);
+            self.states.push(state);
+        }
+    }
+
+    /// For when the module, which defined the functions `before`, may have lost or gained some.
+    pub(crate) fn realign_states(&mut self, before: Vec<GlobalId>, module: &Module) {
+        let mut states: FxHashMap<GlobalId, State> = before.into_iter().zip(self.states.drain(..)).collect();
+        self.states.extend(module.functions.iter().map(|function| states.remove(&function.id).unwrap_or_default()));
+    }
+
+    /// Prints the whole module, for a module pass or under `-print-module-scope`.
+    pub(crate) fn dump_before(&self, step: usize, module: &Module) -> Dump {
+        let options = self.shared.log.options;
+        match options.print_module_scope || self.shared.steps[step].is_on_module() {
+            true => Dump::before(self.shared.step_log(step, 0, None), || options.printed_part(module)),
+            false => Dump::default(),
+        }
+    }
+
+    pub(crate) fn dump_after(&self, step: usize, module: &Module, dump: Dump) {
+        dump.after(self.shared.step_log(step, usize::MAX, None), || self.shared.log.options.printed_part(module));
+    }
+
+    pub(crate) fn show(&mut self, step: usize, module: &Module, edited: &[GlobalId]) -> Outcome {
+        let pass = &self.shared.steps[step].name;
+        let verdict = self.observers.iter_mut().try_for_each(|observer| observer.after_pass(pass, module, edited));
+        verdict.map_err(|Objection { check, function, detail }| {
+            let function = function.map(|id| function_name(&module.context, id));
+            self.shared.failure(Some(step), function, Problem { check, detail })
+        })
+    }
 }

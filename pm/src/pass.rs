@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use bumpalo::Bump;
-use mini_ir::{Editor, Inst, Module};
+use mini_ir::{Editor, Ident, Inst, Module};
 
 use crate::analysis::{Analyses, Analysis, Loop, Subject};
+use crate::callees::Callees;
 use crate::preserved::Preserved;
 use crate::remark::{Places, Remark};
 use crate::report::StepLog;
@@ -19,6 +20,8 @@ pub enum Run {
     /// It may change its loop, the preheader and the exits. The loops of one depth are disjoint, so they share the
     /// analyses from before the first of them ran: those stay right about everything in and around the loop at hand.
     Loop(fn(&mut Editor, Loop, &mut PassContext) -> Preserved),
+    /// Runs on each function after its callees, whose bodies it may read. See `cgscc(...)`.
+    CallGraph(fn(&mut Editor, &mut Callees, &mut PassContext) -> Preserved),
     /// Runs once. What it returns applies to every function.
     Module(fn(&mut Module, &mut PassContext) -> Preserved),
 }
@@ -49,13 +52,14 @@ pub struct Pass {
     pub parameters: &'static [Parameter],
     pub run: Run,
     pub(crate) nests_in_function: bool,
+    pub(crate) is_required: bool,
 }
 
 inventory::collect!(Pass);
 
 impl Pass {
     pub const fn new(name: &'static str, description: &'static str, run: Run) -> Self {
-        Self { name, description, parameters: &[], run, nests_in_function: false }
+        Self { name, description, parameters: &[], run, nests_in_function: false, is_required: false }
     }
 
     pub const fn with_parameters(self, parameters: &'static [Parameter]) -> Self {
@@ -67,6 +71,11 @@ impl Pass {
         Self { nests_in_function: true, ..self }
     }
 
+    /// Makes the pass run on `optnone` functions too, and whatever `-opt-bisect-limit` says.
+    pub const fn required(self) -> Self {
+        Self { is_required: true, ..self }
+    }
+
     /// Every registered pass, sorted by name.
     pub fn all() -> Vec<&'static Self> {
         let mut passes: Vec<&Self> = inventory::iter.into_iter().collect();
@@ -76,6 +85,16 @@ impl Pass {
 
     pub fn named(name: &str) -> Option<&'static Self> {
         inventory::iter.into_iter().find(|pass: &&Self| pass.name == name)
+    }
+}
+
+/// A running pass's figures of `-stats`, which it can add to but not read.
+#[derive(Clone, Copy)]
+pub struct Statistics<'a>(Option<StepLog<'a>>);
+
+impl Statistics<'_> {
+    pub fn count(self, what: &'static str, amount: usize) {
+        self.0.inspect(|log| log.count(what, amount));
     }
 }
 
@@ -114,7 +133,12 @@ impl<'a> PassContext<'a> {
 
     /// Adds to a figure of `-stats`.
     pub fn count(&self, what: &'static str, amount: usize) {
-        self.log.inspect(|log| log.count(what, amount));
+        self.statistics().count(what, amount);
+    }
+
+    /// A way to count from inside [`Editor::debug`].
+    pub fn statistics(&self) -> Statistics<'a> {
+        Statistics(self.log)
     }
 
     /// Tells `-pass-remarks` what is done to `inst`. Call it before the edit, which may take away the source line.
@@ -138,6 +162,11 @@ impl<'a> PassContext<'a> {
                 Remark { is_missed, line: places.line(inst), message: message(&places) }
             })
         });
+    }
+
+    /// Whether `-filter-print-funcs` lets the function through.
+    pub fn prints_function(&self, name: Ident) -> bool {
+        self.log.is_none_or(|log| log.log.options.prints_function(name))
     }
 
     /// Shows a line to the user. Lines come out in pipeline order, whatever the threads do.

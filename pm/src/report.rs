@@ -37,6 +37,14 @@ impl fmt::Display for Failure {
     }
 }
 
+pub(crate) type Outcome = Result<(), Box<Failure>>;
+
+/// The first of the failures in the earliest step.
+pub(crate) fn earliest(outcomes: Vec<Outcome>) -> Outcome {
+    let failures = outcomes.into_iter().filter_map(Result::err);
+    failures.min_by_key(|failure| failure.step.as_ref().map_or(usize::MAX, |step| step.1)).map_or(Ok(()), Err)
+}
+
 /// What one pass did to one function.
 #[derive(Clone, Debug, Default)]
 pub struct PassRun {
@@ -132,7 +140,11 @@ impl StepLog<'_> {
         }
     }
 
-    fn function_name(&self) -> String {
+    pub(crate) fn is_among(&self, passes: &[&str]) -> bool {
+        passes.iter().any(|&name| self.pass.split('<').next() == Some(name))
+    }
+
+    pub(crate) fn function_name(&self) -> String {
         self.name.map_or("the module".into(), |name| format!("@{name}"))
     }
 
@@ -148,8 +160,7 @@ impl StepLog<'_> {
     #[inline]
     pub(crate) fn remark(&self, is_missed: bool, make: impl FnOnce() -> Remark) {
         let options = self.log.options;
-        let shown = if is_missed { &options.missed_remarks } else { &options.remarks };
-        let is_shown = shown.iter().any(|&name| self.pass.split('<').next() == Some(name));
+        let is_shown = self.is_among(if is_missed { &options.missed_remarks } else { &options.remarks });
         if is_shown || options.history {
             let remark = make();
             if is_shown {

@@ -2,6 +2,8 @@
 //!
 //! The editor lifts them while a pass runs, so that what one shape of the code costs is not lost for good.
 
+use fxhash::FxHashSet;
+
 use super::{DebugInfo, Gap, Record, RecordId};
 use crate::value::Block;
 
@@ -45,6 +47,20 @@ impl DebugInfo {
             let home = &mut self.records[id].block;
             *home = home.is_none().then_some(block).into();
         }
+    }
+
+    /// The records that lifting the overlay would add or remove.
+    pub(super) fn overlaid(&self) -> FxHashSet<RecordId> {
+        let mut flipped = FxHashSet::default();
+        for &(id, _) in &self.overlay.0 {
+            _ = flipped.insert(id) || flipped.remove(&id);
+        }
+        flipped
+    }
+
+    /// The records that `gap` would have if the overlay were lifted.
+    pub(super) fn records_beneath(&self, gap: Gap, overlaid: &FxHashSet<RecordId>) -> impl Iterator<Item = RecordId> {
+        self.chain(self.list(gap).first).filter(|id| self.records[*id].block.is_some() != overlaid.contains(id))
     }
 
     /// Changes every record in place, those that the overlay hides included. They must name no new value.

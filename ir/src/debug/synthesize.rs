@@ -99,6 +99,16 @@ pub struct Losses {
     pub variables: Vec<u32>,
 }
 
+impl Losses {
+    /// The wording is LLVM's, which tests look for. As there, a lost line is a warning and a lost variable a failure.
+    pub fn verdict(&self, title: &str) -> String {
+        let lines = self.lines.iter().map(|line| format!("WARNING: Missing line {line}\n"));
+        let variables = self.variables.iter().map(|variable| format!("WARNING: Missing variable {variable}\n"));
+        let verdict = if self.variables.is_empty() { "PASS" } else { "FAIL" };
+        lines.chain(variables).chain([format!("{title}: {verdict}")]).collect()
+    }
+}
+
 impl Module {
     /// Adds debug info in the form that LLVM's `debugify` gives it. Returns `false` if there is some already.
     pub fn debugify(&mut self) -> bool {

@@ -4,7 +4,7 @@ use fxhash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Editor, NewInst, Position};
-use crate::debug::Gap;
+use crate::debug::{Gap, Record};
 use crate::metadata::schema::DiKind;
 use crate::metadata::{Attachments, Content, Location, Md};
 use crate::value::{Block, Inst, Value};
@@ -21,6 +21,10 @@ impl Copier {
     /// Later copies name `copy` where their originals name `original`.
     pub fn map(&mut self, original: impl Into<Value>, copy: impl Into<Value>) {
         self.values.insert(original.into(), copy.into());
+    }
+
+    pub(super) fn has(&self, original: Value) -> bool {
+        self.values.contains_key(&original)
     }
 
     /// What stands for `value` in the copy: itself, unless it is mapped.
@@ -48,17 +52,22 @@ impl Editor<'_> {
 
         let records = self.debug.records_in(Gap::before(self.code, inst)).map(|id| &self.debug[id]);
         for mut record in records.filter(|record| record.is_assignment()).cloned().collect::<Vec<_>>() {
-            record.map_values(|value| copier.get(value));
-            if let Some(assignment) = &mut record.assignment {
-                assignment.id = self.fresh_assignment_id(assignment.id, copier);
-            }
+            self.adapt_record(&mut record, copier);
             let gap = Gap::before(self.code, copy);
             self.view().push(gap, record);
         }
         copy
     }
 
-    fn fresh_assignment_id(&self, id: Md, copier: &mut Copier) -> Md {
+    /// Makes a copied record speak of the copied code.
+    pub(super) fn adapt_record(&self, record: &mut Record, copier: &mut Copier) {
+        record.map_values(|value| copier.get(value));
+        if let Some(assignment) = &mut record.assignment {
+            assignment.id = self.fresh_assignment_id(assignment.id, copier);
+        }
+    }
+
+    pub(super) fn fresh_assignment_id(&self, id: Md, copier: &mut Copier) -> Md {
         let fresh = || self.context.metadata.distinct(|_| Content::Descriptor(DiKind::AssignId, [].into()));
         *copier.assignment_ids.entry(id).or_insert_with(fresh)
     }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use mini_ir::{Context, Function};
+use mini_ir::{Context, Function, Module};
 
 const MAX_LINES: usize = 24;
 
@@ -19,4 +19,9 @@ pub(super) fn texts([old_label, new_label]: [&str; 2], old: &str, new: &str) -> 
 /// Compares code alone. The same edits give the same tables, so text is needed only when something is amiss.
 pub(super) fn code(labels: [&str; 2], context: &Context, old: &Function, new: &Function) -> Option<String> {
     (old.code() != new.code()).then(|| texts(labels, &old.code_text(context), &new.code_text(context)))?
+}
+
+/// Compares all but the bodies and the debug info.
+pub(super) fn outlines(labels: [&str; 2], old: &Module, new: &Module) -> Option<String> {
+    (!old.has_outline_of(new)).then(|| texts(labels, &old.outline_text(), &new.outline_text()))?
 }

@@ -1,12 +1,13 @@
 //! The `debug-invariance` check: a function and its twin, of which only one has debug info, must stay alike.
 
-use mini_ir::{Context, Function};
+use mini_ir::{Context, Function, Module};
 
 use super::{DEBUG_INVARIANCE, Problem, diff};
 use crate::analysis::Analyses;
+use crate::callees::Requests;
 use crate::preserved::Preserved;
 
-pub(super) const CODE_DIFFERS: &str = "the code differs with and without debug info";
+const CODE_DIFFERS: &str = "the code differs with and without debug info";
 
 /// Diffs what two closures say about the one without debug info and the one with it.
 fn compare<T>(
@@ -28,6 +29,16 @@ pub(crate) fn same_code_as_twin(context: &Context, function: &Function, twin: &F
     compare(function, function, twin, CODE_DIFFERS, |labels, plain, with_debug_info| {
         diff::code(labels, context, plain, with_debug_info)
     })
+}
+
+pub(crate) fn same_outline_as_twin(module: &Module, twin: &Module) -> Result<(), Problem> {
+    let diff = diff::outlines(["twin", "module"], twin, module);
+    diff.map_or(Ok(()), |diff| Err(Problem { check: DEBUG_INVARIANCE, detail: format!("{CODE_DIFFERS}\n{diff}") }))
+}
+
+pub(crate) fn same_requests_as_twin(own: &Requests, twin: &Requests) -> Result<(), Problem> {
+    let detail = || "the function's header or inlined callees differ with and without debug info".into();
+    if own == twin { Ok(()) } else { Err(Problem { check: DEBUG_INVARIANCE, detail: detail() }) }
 }
 
 pub(crate) fn same_analyses_as_twin(

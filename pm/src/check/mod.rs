@@ -12,7 +12,9 @@ use mini_ir::{Context, Function, Module};
 
 pub(crate) use self::claims::{cached_analyses, claim, needlessly_invalidated};
 pub use self::execution::ExecutionChecks;
-pub(crate) use self::invariance::{same_analyses_as_twin, same_code_as_twin};
+pub(crate) use self::invariance::{
+    same_analyses_as_twin, same_code_as_twin, same_outline_as_twin, same_requests_as_twin,
+};
 use crate::pipeline::suggestion;
 
 pub(crate) const IR: &str = "ir";
@@ -89,24 +91,11 @@ pub(crate) fn function(context: &Context, function: &Function, dominators: &DomT
 }
 
 /// Checks all of a module but the bodies. `unchanged` is the module before a pass that claims to have left it so.
-pub(crate) fn module_outline(
-    checks: Checks,
-    module: &Module,
-    unchanged: Option<&Module>,
-    twin: Option<&Module>,
-) -> Result<(), Problem> {
+pub(crate) fn module_outline(checks: Checks, module: &Module, unchanged: Option<&Module>) -> Result<(), Problem> {
     if checks.ir {
         mini_ir::verify_globals(&module.context)
             .map_err(|violation| Problem { check: IR, detail: violation.message })?;
     }
-    let comparisons = [
-        (ANALYSES, unchanged, claims::NO_CHANGE, ["before", "after"]),
-        (DEBUG_INVARIANCE, twin, invariance::CODE_DIFFERS, ["twin", "module"]),
-    ];
-    for (check, other, complaint, labels) in comparisons {
-        if let Some(diff) = other.and_then(|other| diff::texts(labels, &other.outline_text(), &module.outline_text())) {
-            return Err(Problem { check, detail: format!("{complaint}\n{diff}") });
-        }
-    }
-    Ok(())
+    let diff = unchanged.and_then(|before| diff::outlines(["before", "after"], before, module));
+    diff.map_or(Ok(()), |diff| Err(Problem { check: ANALYSES, detail: format!("{}\n{diff}", claims::NO_CHANGE) }))
 }

@@ -1,9 +1,13 @@
 //! Pipelines. Each pass runs over the whole module in turn, so any nesting flattens to a list of steps.
+//! All that is left of it is which steps share a walk up the call graph.
 
+mod defaults;
+mod steps;
 mod syntax;
 
-use std::fmt;
-
+use self::defaults::DEFAULTS;
+pub use self::steps::Pipeline;
+pub(crate) use self::steps::{Action, Stage, Step};
 use self::syntax::Element;
 use crate::analysis::AnalysisInfo;
 use crate::pass::{Pass, Run};
@@ -11,7 +15,7 @@ use crate::pass::{Pass, Run};
 /// The passes that put loops in the form that loop passes expect.
 pub(crate) const LOOP_CANONICALISERS: [&str; 2] = ["loop-simplify", "lcssa"];
 const ADAPTORS: [&str; 6] = ["module", "cgscc", "function", "loop", "loop-mssa", "repeat"];
-const UTILITIES: [&str; 4] = ["require", "invalidate", "print", "verify"];
+const UTILITIES: [&str; 5] = ["default", "require", "invalidate", "print", "verify"];
 /// LLVM's analyses that have no counterpart to cache: the passes read the target and the assumptions from the module,
 /// and ask `aa` about memory.
 const UNCACHED_ANALYSES: [&str; 13] = [
@@ -51,32 +55,6 @@ pub fn suggestion<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -> 
     closest.filter(is_close).map_or(String::new(), |name| format!("; did you mean '{name}'?"))
 }
 
-#[derive(Clone)]
-pub(crate) enum Action {
-    Pass(&'static Pass, Vec<(&'static str, u64)>),
-    Require(&'static AnalysisInfo),
-    /// One analysis, or all.
-    Invalidate(Option<&'static AnalysisInfo>),
-    /// An analysis, or the function.
-    Print(Option<&'static AnalysisInfo>),
-    /// A cached analysis, or the function.
-    Verify(Option<&'static AnalysisInfo>),
-    /// A request about one of [`UNCACHED_ANALYSES`].
-    Nothing,
-}
-
-#[derive(Clone)]
-pub(crate) struct Step {
-    /// With its parameters, as written.
-    pub(crate) name: String,
-    pub(crate) action: Action,
-}
-
-#[derive(Clone, Default)]
-pub struct Pipeline {
-    pub(crate) steps: Vec<Step>,
-}
-
 /// What a pass or an adaptor runs on, from the outside in.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Level {
@@ -92,10 +70,6 @@ impl Pipeline {
         let mut pipeline = Self::default();
         pipeline.add_all(&syntax::parse(text)?, (Level::Module, "module"))?;
         Ok(pipeline)
-    }
-
-    pub(crate) fn has_passes(&self) -> bool {
-        self.steps.iter().any(|step| matches!(step.action, Action::Pass(..)))
     }
 
     fn add_all(&mut self, elements: &[Element], within: (Level, &str)) -> Result<(), PipelineError> {
@@ -128,7 +102,7 @@ impl Pipeline {
                 if total > MAX_STEPS {
                     return too_long(element);
                 }
-                self.steps.extend(once.steps.into_iter().cycle().take(total));
+                (0..count.min(total)).for_each(|_| self.append(&once));
                 return Ok(());
             }
             ("module", None) => Level::Module,
@@ -147,13 +121,54 @@ impl Pipeline {
             }
         };
         check_nesting(element, level, within)?;
-        self.add_all(children, (level, element.name))
+        let start = self.steps.len();
+        self.add_all(children, (level, element.name))?;
+        if level == Level::Cgscc {
+            self.share_walk(start, element)?;
+        }
+        Ok(())
+    }
+
+    /// Puts the steps from `start` on into one walk up the call graph, unless none of them could tell.
+    fn share_walk(&mut self, start: usize, element: &Element) -> Result<(), PipelineError> {
+        let steps = &mut self.steps[start..];
+        if steps.iter().any(Step::is_on_call_graph) {
+            if let Some(Step { name, .. }) = steps.iter().find(|step| step.is_on_module()) {
+                return fail(
+                    element.offset,
+                    format!("'{name}' runs on the module, so it cannot stand inside cgscc(...)"),
+                );
+            }
+            steps.iter_mut().for_each(|step| step.walk = Some(start));
+        }
+        Ok(())
+    }
+
+    fn add_default(&mut self, element: &Element, within: (Level, &str)) -> Result<(), PipelineError> {
+        let Some((_, text)) = DEFAULTS.iter().find(|(level, _)| Some(*level) == element.parameters) else {
+            return fail(element.offset, "write default<O0>, default<O1> or default<O2>");
+        };
+        check_nesting(element, Level::Module, within)?;
+        self.append(&Self::parse(text).map_err(|error| PipelineError { offset: element.offset, ..error })?);
+        Ok(())
+    }
+
+    /// Adds the passes that a loop pass needs before it, unless they were written there.
+    fn supply_canonicalisers(&mut self, offset: usize) -> Result<(), PipelineError> {
+        let latest = self.steps.iter().rev().take(LOOP_CANONICALISERS.len()).rev();
+        if !latest.map(|step| step.name.as_str()).eq(LOOP_CANONICALISERS) {
+            for name in LOOP_CANONICALISERS {
+                self.push(name.into(), Action::Pass(find_pass(name, offset)?, Vec::new()));
+            }
+        }
+        Ok(())
     }
 
     fn add_leaf(&mut self, element: &Element, within: (Level, &str)) -> Result<(), PipelineError> {
         let analysis =
             || element.parameters.map(|name| find_analysis(name.trim(), element.parameters_offset)).transpose();
         let action = match (element.name, element.parameters) {
+            ("default", _) => return self.add_default(element, within),
             (name @ ("require" | "invalidate"), None) => {
                 return fail(element.offset, format!("'{name}' needs an analysis, as in {name}<domtree>"));
             }
@@ -172,30 +187,21 @@ impl Pipeline {
                 let level = match pass.run {
                     Run::Module(_) if pass.nests_in_function => Level::Function,
                     Run::Module(_) => Level::Module,
+                    Run::CallGraph(_) => Level::Cgscc,
                     Run::Function(_) => Level::Function,
                     Run::Loop(_) => Level::Loop,
                 };
                 check_nesting(element, level, within)?;
-                for name in LOOP_CANONICALISERS.into_iter().filter(|_| level == Level::Loop) {
-                    self.steps.push(Step {
-                        name: name.into(),
-                        action: Action::Pass(find_pass(name, element.offset)?, Vec::new()),
-                    });
+                if level == Level::Loop {
+                    self.supply_canonicalisers(element.offset)?;
                 }
                 Action::Pass(pass, settings(pass, element)?)
             }
         };
         let name =
             element.parameters.map_or(element.name.into(), |parameters| format!("{}<{parameters}>", element.name));
-        self.steps.push(Step { name, action });
+        self.push(name, action);
         Ok(())
-    }
-}
-
-/// The steps, supplied ones included.
-impl fmt::Display for Pipeline {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        self.steps.iter().map(|step| step.name.as_str()).collect::<Vec<_>>().join(",").fmt(formatter)
     }
 }
 

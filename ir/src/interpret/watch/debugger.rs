@@ -13,9 +13,9 @@ use crate::interpret::machine::Machine;
 use crate::interpret::shape;
 use crate::interpret::step::{Rare, Register, Step, Typed};
 use crate::interpret::word::Word;
+use crate::metadata::Md;
 use crate::metadata::schema::Key;
-use crate::metadata::{Md, Metadata};
-use crate::{GlobalId, Inst};
+use crate::{GlobalId, Ident, Inst};
 
 /// Only this much of a large variable is compared.
 const MAX_BITS: u64 = 512;
@@ -23,8 +23,11 @@ const MAX_BITS: u64 = 512;
 /// One moment at which variables were read.
 #[derive(Clone, Debug)]
 pub struct Stop {
-    /// The same in any version of the module that still makes this call from these callers.
+    /// The same in any version of the module that still stops here, for the same callers, be they inlined or not.
     pub key: u64,
+    /// The index of the stop at which the function was called.
+    pub within: Option<usize>,
+    pub is_return: bool,
     pub place: (GlobalId, Inst),
     /// Of the variables that are at least partly available.
     pub readings: Vec<Reading>,
@@ -32,13 +35,29 @@ pub struct Stop {
 
 #[derive(Clone, Debug)]
 pub struct Reading {
-    /// The same for this variable in any version of the module.
+    /// The same for this variable in any version of the module, at stops that have the same key.
     pub key: u64,
     pub variable: Md,
     /// Each word with the mask of its available bits.
     pub words: SmallVec<[(Word, u64); 2]>,
     /// The latest record that contributed.
     pub record: RecordId,
+}
+
+/// A call in progress.
+#[derive(Clone, Copy, Default)]
+pub(super) struct CallPath {
+    stop: Option<usize>,
+    /// Of its source position and those of all calls around it.
+    hash: u64,
+}
+
+/// An instruction at which the debugger stops.
+struct Breakpoint {
+    location: Md,
+    is_return: bool,
+    /// Tells a call from one that was inlined at it without debug info, and so has its location.
+    callee: Option<Ident>,
 }
 
 pub(super) struct Capture {
@@ -61,14 +80,7 @@ pub(in crate::interpret) struct DebugPlan {
     places: FxHashMap<Variable, usize>,
     /// The variables of each scope, by their places.
     scopes: FxHashMap<(Md, Option<Md>), Vec<usize>>,
-    /// Each stop's location, and its key within a call of the function.
-    stops: Vec<(Md, u64)>,
-}
-
-/// The line and column of a location and of each call that it is inlined at.
-fn position(metadata: &Metadata, location: Option<Md>) -> SmallVec<[(u32, u16); 4]> {
-    let outwards = metadata.frames(location).filter_map(|id| metadata.location(id));
-    outwards.map(|location| (location.line, location.column)).collect()
+    stops: Vec<Breakpoint>,
 }
 
 impl Compiler<'_> {
@@ -99,7 +111,7 @@ impl Compiler<'_> {
             })
             .count();
             let fields = [Key::Name, Key::Line, Key::Arg].map(|key| metadata.field(variable.node, key));
-            let key = hash_of((fields, depth, position(metadata, variable.inlined_at)));
+            let key = hash_of((fields, depth));
             variables.push(Watched {
                 variable,
                 key,
@@ -114,14 +126,13 @@ impl Compiler<'_> {
 
     pub(in crate::interpret) fn mark_stop(&mut self, inst: Inst) {
         if self.program.is_watched {
-            let (location, is_return) =
-                (self.function.debug.location(inst), self.function.code.op(inst) == crate::Op::Ret);
-            let position = position(&self.program.module.context.metadata, location);
+            let (context, code) = (&self.program.module.context, &self.function.code);
+            let callee = code.op(inst).signature().and_then(|_| code.operands(inst)[0].as_const()?.as_global());
+            let (callee, is_return) = (callee.map(|id| context.globals[id].name), code.op(inst) == crate::Op::Ret);
             // An instruction without a line has been moved, and a debugger does not stop for it.
-            let stop = location
-                .filter(|_| position.first().is_some_and(|place| place.0 != 0))
-                .map(|location| (location, hash_of((position, is_return))));
-            self.routine.debug.stops.extend(stop);
+            let has_line = |&id: &Md| context.metadata.location(id).is_some_and(|location| location.line != 0);
+            let stop = self.function.debug.location(inst).filter(has_line);
+            self.routine.debug.stops.extend(stop.map(|location| Breakpoint { location, is_return, callee }));
             self.emit_rare(Rare::Stop(stop.map_or(u32::MAX, |_| self.routine.debug.stops.len() as u32 - 1)));
         }
     }
@@ -129,34 +140,35 @@ impl Compiler<'_> {
 
 impl Machine<'_> {
     pub(in crate::interpret) fn note_stop(&mut self, index: u32) {
-        let (depth, plan) = (self.frames.len(), &self.frame().routine.debug);
-        let (stop, serial) = (plan.stops.get(index as usize), self.frame().serial);
+        let (depth, plan, metadata) =
+            (self.frames.len(), &self.frame().routine.debug, &self.program.module.context.metadata);
         let Some(watch) = self.watch.as_mut().filter(|watch| watch.readings_left > 0) else {
             return;
         };
-        watch.contexts.resize(depth, 0);
-        let caller = depth.checked_sub(2).map_or(0, |caller| watch.contexts[caller]);
-        let place = hash_of((caller, stop.map_or(serial, |stop| stop.1)));
-        let key = hash_of((place, *watch.visits.entry(place).and_modify(|visits| *visits += 1).or_default()));
-        watch.contexts[depth - 1] = key;
+        watch.contexts.resize(depth, None);
+        watch.contexts[depth - 1] = None;
+        let caller = depth.checked_sub(2).map_or(Some(CallPath::default()), |caller| watch.contexts[caller]);
+        let Some((caller, &Breakpoint { location, is_return, callee })) = caller.zip(plan.stops.get(index as usize))
+        else {
+            return;
+        };
+        let frames: SmallVec<[Md; 8]> = metadata.frames(Some(location)).collect();
+        let inwards = frames.iter().rev().filter_map(|&id| metadata.location(id));
+        let hash = inwards.fold(caller.hash, |outer, location| hash_of((outer, location.line, location.column)));
+        watch.contexts[depth - 1] = Some(CallPath { stop: Some(watch.stops.len()), hash });
 
-        let Some(&(location, _)) = stop else { return };
-        let in_scope = self
-            .program
-            .module
-            .context
-            .metadata
-            .scopes_around(location)
-            .filter_map(|scope| plan.scopes.get(&scope))
-            .flatten();
+        let in_scope = metadata.scopes_around(location).filter_map(|scope| plan.scopes.get(&scope)).flatten();
         let mut looked_at = 1;
-        let readings = in_scope
-            .inspect(|_| looked_at += 1)
-            .filter_map(|&place| self.read_variable(&plan.variables[place]))
-            .collect();
+        let read = |&place: &usize| {
+            let watched = &plan.variables[place];
+            let distance =
+                frames.iter().position(|&frame| Some(frame) == watched.variable.inlined_at).unwrap_or(frames.len());
+            Some(Reading { key: hash_of((watched.key, distance)), ..self.read_variable(watched)? })
+        };
+        let readings = in_scope.inspect(|_| looked_at += 1).filter_map(read).collect();
         self.watch_mut().readings_left = self.watch_mut().readings_left.saturating_sub(looked_at);
-        let (function, inst) = self.origin();
-        self.watch_mut().stops.push(Stop { key, place: (function.id, inst), readings });
+        let ((function, inst), key) = (self.origin(), hash_of((hash, is_return, callee)));
+        self.watch_mut().stops.push(Stop { key, within: caller.stop, is_return, place: (function.id, inst), readings });
     }
 
     fn read_variable(&mut self, watched: &Watched) -> Option<Reading> {

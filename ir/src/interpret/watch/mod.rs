@@ -8,8 +8,7 @@ mod evaluate;
 mod inputs;
 mod stand_ins;
 
-use fxhash::FxHashMap;
-
+use self::debugger::CallPath;
 pub(super) use self::debugger::DebugPlan;
 pub use self::debugger::{Reading, Stop};
 use self::inputs::Generator;
@@ -69,10 +68,8 @@ pub(super) struct Watch {
     readings_left: usize,
     /// The address and first content of each global and input that has been written to.
     written: Vec<(u64, Vec<u8>)>,
-    /// For each frame, the key of its latest stop.
-    contexts: Vec<u64>,
-    /// How often each place has been reached in each context.
-    visits: FxHashMap<u64, u64>,
+    /// For each frame, the call that it is in, unless that has no source line.
+    contexts: Vec<Option<CallPath>>,
 }
 
 impl Watch {
@@ -103,9 +100,8 @@ impl Program<'_> {
         readings_left: usize,
     ) -> (Inputs, Trace) {
         let mut machine = Machine::new(self, limits, None);
-        let (events, output, stops, written, contexts, visits) = Default::default();
-        machine.watch =
-            Some(Watch { inputs, generator, events, output, stops, readings_left, written, contexts, visits });
+        let (events, output, stops, written, contexts) = Default::default();
+        machine.watch = Some(Watch { inputs, generator, events, output, stops, readings_left, written, contexts });
         let ending = machine.conclude(|machine| {
             let arguments = machine.set_up_inputs(function)?;
             if self.module.context.globals[function.id].name == Ident::Named(Symbol::new("main")) {

@@ -1,6 +1,7 @@
 //! The `behaviour` and `variables` checks: after each pass, the module is run beside the original on the same inputs.
 
 mod behaviour;
+mod stops;
 mod variables;
 
 use std::collections::BTreeMap;

@@ -1,19 +1,17 @@
 //! Whether every variable that is available at a stop has the value that it had there in the original.
 
-use fxhash::FxHashMap;
 use mini_ir::interpret::{Reading, Stop, Trace, Word};
 use mini_ir::metadata::schema::Key;
 use mini_ir::metadata::{Md, MdOperand, Metadata};
 use mini_ir::{Int, Module, Site};
 
-use super::Difference;
+use super::{Difference, stops};
 use crate::check::VARIABLES;
 
 /// Returns how many readings were compared.
 pub(super) fn compare(module: &Module, expected: &Trace, actual: &Trace) -> Result<usize, Difference> {
-    let originals: FxHashMap<u64, &Stop> = expected.stops.iter().map(|stop| (stop.key, stop)).collect();
     let mut compared = 0;
-    for (stop, original) in actual.stops.iter().filter_map(|stop| Some((stop, originals.get(&stop.key)?))) {
+    for (stop, original) in stops::matched(&expected.stops, &actual.stops) {
         for reading in &stop.readings {
             // A macro can declare two variables that nothing tells apart; then either may be meant.
             let mut namesakes = original.readings.iter().filter(|other| other.key == reading.key).peekable();

@@ -1,0 +1,109 @@
+//! Runs the steps of a `cgscc(...)` on one level of the call graph after another.
+//!
+//! A function sees only the bodies of lower levels, and new headers take effect only when its whole level has run the
+//! pass that asked for them. So the functions of a level can run in parallel, in any order.
+//!
+//! Observers want a whole module after each step. They are shown one afterwards, made of each function as that step
+//! left it.
+
+use std::ops::Range;
+
+use cranelift_entity::EntitySet;
+use mini_ir::{Context, GlobalId, GlobalKind, Module};
+use rayon::prelude::*;
+
+use crate::call_graph::CallGraph;
+use crate::callees::Below;
+use crate::function_run::{Scene, Unit, Version};
+use crate::manager::Manager;
+use crate::report::{Outcome, earliest};
+
+impl Manager<'_> {
+    pub(crate) fn run_bottom_up(&mut self, module: &mut Module, steps: Range<usize>) -> Outcome {
+        let graph = self.shared.log.timed("call graph", || CallGraph::new(module));
+        let replica = self.shared.is_watched.then(|| module.clone());
+        let mut waiting: Vec<_> = self.take_units(module).into_iter().map(Box::new).map(Some).collect();
+        let mut finished: Vec<_> = waiting.iter().map(|_| None).collect();
+        let mut twin_context = self.shared.twin_context(&module.context);
+        for places in &graph.levels {
+            let mut level: Vec<Box<Unit>> = places.iter().filter_map(|&place| waiting[place].take()).collect();
+            let below = Below { graph: &graph, finished: &finished };
+            self.run_level(&mut level, steps.clone(), below, &mut module.context, twin_context.as_mut())?;
+            places.iter().zip(level).for_each(|(&place, unit)| finished[place] = Some(unit));
+        }
+
+        let mut units: Vec<Unit> = finished.into_iter().flatten().map(|unit| *unit).collect();
+        let (mut inlined, mut versions) = (EntitySet::new(), Vec::new());
+        for Unit { state, .. } in &mut units {
+            inlined.extend(state.inlined.drain(..));
+            versions.append(&mut state.versions);
+            state.was_edited = false;
+        }
+        self.restore_units(module, units);
+        self.erase_inlined(module, &inlined);
+        replica.map_or(Ok(()), |replica| self.replay(steps, replica, versions, module))
+    }
+
+    fn run_level(
+        &self,
+        level: &mut [Box<Unit>],
+        steps: Range<usize>,
+        below: Below,
+        context: &mut Context,
+        mut twin_context: Option<&mut Context>,
+    ) -> Outcome {
+        let (shared, mut start) = (&self.shared, steps.start);
+        for stretch in shared.steps[steps].split_inclusive(|step| step.is_on_call_graph()) {
+            let steps = start..start + stretch.len();
+            start = steps.end;
+            let scene = Scene { shared, context, twin_context: twin_context.as_deref(), below: Some(below) };
+            let outcomes = level.par_iter_mut().with_max_len(1).map(|unit| scene.with(unit).run(steps.clone()));
+            earliest(outcomes.collect())?;
+
+            for unit in level.iter_mut() {
+                let Some((header, dump)) = unit.state.redeclaration.take() else { continue };
+                for context in std::iter::once(&mut *context).chain(twin_context.as_deref_mut()) {
+                    context.globals[unit.function.id].kind = GlobalKind::Function(header.clone());
+                }
+                Scene { shared, context, twin_context: None, below: Some(below) }
+                    .with(unit)
+                    .conclude(start - 1, dump)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn erase_inlined(&mut self, module: &mut Module, inlined: &EntitySet<GlobalId>) {
+        if !inlined.is_empty() {
+            let before: Vec<GlobalId> = module.functions.iter().map(|function| function.id).collect();
+            module.erase_unused(|id, global| inlined.contains(id) && global.linkage.is_discardable());
+            self.realign_states(before, module);
+        }
+    }
+
+    /// Takes `replica`, the module as it was, through the steps to `result`.
+    fn replay(
+        &mut self,
+        steps: Range<usize>,
+        mut replica: Module,
+        mut versions: Vec<Version>,
+        result: &Module,
+    ) -> Outcome {
+        versions.sort_by_key(|version| version.step);
+        let mut versions = versions.into_iter().peekable();
+        let passes: Vec<usize> = steps.filter(|&step| self.shared.steps[step].pass().is_some()).collect();
+        for &step in &passes {
+            let (dump, mut edited) = (self.dump_before(step, &replica), Vec::new());
+            while let Some(Version { index, function, header, .. }) = versions.next_if(|version| version.step == step) {
+                edited.push(function.id);
+                replica.context.globals[function.id].kind = GlobalKind::Function(header);
+                replica.functions[index] = function;
+            }
+            let module = if Some(&step) == passes.last() { result } else { &replica };
+            edited.retain(|&id| module.body_of(id).is_some());
+            self.dump_after(step, module, dump);
+            self.show(step, module, &edited)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,15 @@
+//! `default<O0>`, `default<O1>` and `default<O2>`.
+//!
+//! A function is simplified after its callees, which are finished by then, have been inlined. A pass is here only
+//! where it pays for its time on real programs.
+
+pub(super) const DEFAULTS: [(&str, &str); 3] = [("O0", "always-inline"), ("O1", O1), ("O2", O2)];
+
+const O1: &str = "lower-expect,mem2reg,simplifycfg,
+    cgscc(inline,mem2reg,sccp,simplifycfg,loop-rotate,licm,loop-deletion,adce,simplifycfg,function-attrs),
+    globaldce";
+
+const O2: &str = "lower-expect,mem2reg,simplifycfg,
+    cgscc(inline,mem2reg,sccp,simplifycfg<switch-range-to-icmp>,loop-rotate,licm,loop-deletion,loop-unroll-full,
+        adce,simplifycfg<switch-range-to-icmp;hoist-common-insts>,function-attrs),
+    globaldce";
