@@ -23,25 +23,31 @@ struct Promotable<'a> {
 }
 
 fn mem2reg(editor: &mut Editor, context: &mut PassContext) -> Preserved {
-    let mut preserved = Preserved::unchanged();
+    Preserved::cfg().if_changed(promote_allocas(editor, context, |_| true))
+}
+
+/// Promotes every alloca that it can, if `accepts` the type of its accesses. Returns whether there was one.
+pub(crate) fn promote_allocas(editor: &mut Editor, context: &mut PassContext, accepts: fn(Type) -> bool) -> bool {
+    let mut changed = false;
     // Promoting an alloca that held another's address may make that one promotable.
     loop {
-        let found = find_promotable(editor, context.scratch());
+        let found = find_promotable(editor, context.scratch(), accepts);
         if found.is_empty() {
-            return preserved;
+            return changed;
         }
         let (dominators, frontiers) = (context.get::<DomTree>(editor), context.get::<Frontiers>(editor));
         context.count("allocas promoted", found.len());
         for promotable in found {
             context.count("phis inserted", promote(editor, &dominators, &frontiers, &promotable));
         }
-        preserved = Preserved::cfg();
+        changed = true;
     }
 }
 
-fn find_promotable<'a>(editor: &Editor, scratch: &'a Bump) -> Vec<Promotable<'a>> {
+fn find_promotable<'a>(editor: &Editor, scratch: &'a Bump, accepts: fn(Type) -> bool) -> Vec<Promotable<'a>> {
     let promotable = |alloca: Inst| {
-        Some(Promotable { alloca, ty: access_type(editor, alloca)?, accesses: ScratchVec::new_in(scratch) })
+        let ty = access_type(editor, alloca).filter(|ty| ty.is_none_or(accepts))?;
+        Some(Promotable { alloca, ty, accesses: ScratchVec::new_in(scratch) })
     };
     let mut found: Vec<Promotable> = editor.body(editor.entry()).filter_map(promotable).collect();
     if !found.is_empty() {

@@ -1,0 +1,173 @@
+//! Variables that live in an object, when a pass takes their value out of memory for good or for a while.
+//!
+//! A *memory record* gives a variable's address: a `#dbg_declare`, a `#dbg_assign`, or a `#dbg_value` that ends in
+//! `DW_OP_deref`. It is a *home* if every store to that memory assigns the variable.
+
+mod dead_stores;
+mod promote;
+mod shadow;
+mod split;
+
+use std::ops::Range;
+
+pub use self::dead_stores::{DeadStore, Staleness};
+pub use self::shadow::Shadow;
+use super::dwarf::{DEREF, PLUS_UCONST};
+use super::expression::operations;
+use super::{DebugView, Expression, Fragment, Gap, Recipe, Record, RecordId, RecordKind, dwarf};
+use crate::address::constant_step;
+use crate::instruction::Op;
+use crate::value::Value;
+
+/// An object that more records than this refer to is given up on, which keeps the work linear.
+const MAX_MEMORY_RECORDS: usize = 256;
+
+/// The operations that lead from `object` to the address of the record's variable, if the record gives an address.
+fn address_path(record: &Record, object: Value) -> Option<&[u64]> {
+    let body = record.expression.body();
+    match &record.assignment {
+        Some(assignment) => (assignment.address == Some(object)).then(|| assignment.expression.body()),
+        None if record.is_list || record.operands[..] != [object] => None,
+        None if record.kind == RecordKind::Declare => Some(body),
+        None => (operations(body).last() == Some(&[DEREF])).then(|| &body[..body.len() - 1]),
+    }
+}
+
+fn constant_offset(path: &[u64]) -> Option<u64> {
+    match *path {
+        [] => Some(0),
+        [PLUS_UCONST, offset] => Some(offset),
+        _ => None,
+    }
+}
+
+/// The operations that lead `offset` bytes further on.
+fn offset_path(offset: u64) -> Vec<u64> {
+    if offset == 0 { Vec::new() } else { vec![PLUS_UCONST, offset] }
+}
+
+/// The bytes that two ranges share, if there are any.
+fn shared(first: &Range<u64>, second: &Range<u64>) -> Option<Range<u64>> {
+    Some(first.start.max(second.start)..first.end.min(second.end)).filter(|bytes| !bytes.is_empty())
+}
+
+/// Which bits of its variable are `bytes`, given that the record's variable or fragment occupies `extent`.
+fn fragment_at(record: &Record, extent: &Range<u64>, bytes: &Range<u64>) -> Option<Fragment> {
+    let own = record.expression.fragment();
+    let offset = own.map_or(0, |own| own.offset) + (bytes.start - extent.start) * 8;
+    if bytes == extent { own } else { Some(Fragment { offset, width: (bytes.end - bytes.start) * 8 }) }
+}
+
+/// A `#dbg_value` that finds a fragment of the record's variable in memory, by following `path` from `object`.
+fn in_memory(record: &Record, object: Value, path: &[u64], fragment: Option<Fragment>) -> Record {
+    record.restated(object, &[path, &[DEREF]].concat(), fragment)
+}
+
+impl DebugView<'_> {
+    /// Points each declare that reaches `object` through no-op casts and constant offsets straight at it.
+    pub fn anchor_declares(&mut self, object: Value) {
+        let (code, layout) = (self.code, &self.context.layout);
+        let mut pending = vec![(object, 0i64)];
+        while let Some((base, offset)) = pending.pop() {
+            for user in code.users(base) {
+                let Some((_, step)) = constant_step(code, layout, user).filter(|&(from, _)| from == base) else {
+                    continue;
+                };
+                let offset = offset.wrapping_add(step);
+                pending.push((user.into(), offset));
+                for id in self.info.records_naming(user.into()) {
+                    if self.info[id].kind == RecordKind::Declare {
+                        self.substitute(
+                            id,
+                            user.into(),
+                            Some(Recipe::new(layout).value(object).with_constant(dwarf::PLUS, offset)),
+                        );
+                    }
+                }
+            }
+        }
+    }
+
+    /// Every value through which some record gives a variable's address.
+    pub fn memory_objects(&self) -> Vec<Value> {
+        let mut seen = fxhash::FxHashSet::default();
+        let records = self.info.records().map(|id| &self.info[id]);
+        let objects =
+            records.filter_map(|record| record.values().last().filter(|&object| address_path(record, object).is_some()));
+        objects.filter(|&object| self.code.type_of(object).is_pointer() && seen.insert(object)).collect()
+    }
+
+    fn memory_records(&self, object: Value) -> Vec<RecordId> {
+        self.info
+            .records_naming(object)
+            .into_iter()
+            .filter(|&id| address_path(&self.info[id], object).is_some())
+            .collect()
+    }
+
+    /// One record for each variable, or fragment, that every store to `object` assigns.
+    fn homes(&self, object: Value) -> Vec<Record> {
+        let mut seen = fxhash::FxHashSet::default();
+        let records = self.memory_records(object).into_iter().map(|id| &self.info[id]);
+        let homes = records.filter(|record| record.kind != RecordKind::Value || record.was_declare);
+        homes
+            .filter(|home| seen.insert((home.variable(&self.context.metadata), home.expression.fragment())))
+            .cloned()
+            .collect()
+    }
+
+    pub(super) fn width_of(&self, record: &Record) -> Option<u64> {
+        record
+            .expression
+            .fragment()
+            .map(|fragment| fragment.width)
+            .or_else(|| self.context.metadata.variable_width(record.subject))
+    }
+
+    /// The bytes of `object` that hold a memory record's variable or fragment, if they are known.
+    fn extent(&self, record: &Record, object: Value) -> Option<Range<u64>> {
+        let start = constant_offset(address_path(record, object)?)?;
+        let width = self.width_of(record).filter(|width| width.is_multiple_of(8))?;
+        Some(start..start.checked_add(width / 8)?)
+    }
+
+    /// Turns a declare into a `#dbg_value`, which later records can override.
+    fn lower_declare(&mut self, id: RecordId, object: Value) {
+        if self.info[id].kind == RecordKind::Declare {
+            self.unsettled.lowered.insert(object);
+            self.info.update(id, |record| {
+                let body = [record.expression.body(), &[DEREF]].concat();
+                record.expression = Expression::of(&body, record.expression.fragment());
+                (record.kind, record.was_declare) = (RecordKind::Value, true);
+            });
+        }
+    }
+
+    /// Turns each `#dbg_assign` about the memory at `address` into a `#dbg_value`: of that memory if the record
+    /// directly follows its store, and otherwise of the value that it assigns.
+    pub fn lower_assignments(&mut self, address: Value) {
+        let mut assignments = self.memory_records(address);
+        assignments.retain(|&id| self.info[id].kind == RecordKind::Assign);
+        if assignments.is_empty() {
+            return;
+        }
+        // Each record with the store that it follows. A store elsewhere, as through another offset, is not found.
+        let mut stores = fxhash::FxHashMap::default();
+        for store in address.as_inst().into_iter().chain(self.code.users(address)) {
+            let link = self.info.attachments(store).get("DIAssignID");
+            let is_linked = |&id: &RecordId| self.info[id].assignment.as_ref().is_some_and(|it| Some(it.id) == link);
+            stores.extend(self.info.records_in(Gap::After(store)).filter(is_linked).map(|id| (id, store)));
+        }
+        for id in assignments {
+            let record = &self.info[id];
+            let lowered = match stores.get(&id).zip(address_path(record, address)) {
+                Some((&store, path)) => Record {
+                    was_declare: matches!(self.code.op(store), Op::Alloca(..)),
+                    ..in_memory(record, address, path, record.expression.fragment())
+                },
+                None => Record { kind: RecordKind::Value, assignment: None, ..record.clone() },
+            };
+            self.info.update(id, |record| *record = lowered);
+        }
+    }
+}
