@@ -6,8 +6,8 @@ use mini_ir::{Block, Code, Const, Editor, Inst, Op, Type, Value};
 
 pub struct SsaVariable<'a> {
     ty: Type,
-    /// Stores, which define their operand, and other instructions, which define themselves.
-    definitions: Vec<Inst>,
+    /// Stores, which define their operand, and other values, which define themselves.
+    definitions: Vec<Value>,
     reaching: ReachingDefs<'a>,
     /// For each of `reaching`'s joins.
     phis: Vec<Option<Inst>>,
@@ -16,14 +16,22 @@ pub struct SsaVariable<'a> {
 }
 
 /// Read afresh each time, because a stored value may be a load that has since been replaced.
-fn defined_value(code: &Code, definition: Inst) -> Value {
-    if let Op::Store(_) = code.op(definition) { code.operands(definition)[0] } else { definition.into() }
+fn defined_value(code: &Code, definition: Value) -> Value {
+    let store = definition.as_inst().filter(|&inst| matches!(code.op(inst), Op::Store(_)));
+    store.map_or(definition, |store| code.operands(store)[0])
 }
 
 impl<'a> SsaVariable<'a> {
     /// The definitions of one block must be in order.
     pub fn new(code: &Code, dominators: &'a DomTree, frontiers: &Frontiers, ty: Type, definitions: Vec<Inst>) -> Self {
-        let reaching = ReachingDefs::new(dominators, frontiers, definitions.iter().map(|&inst| code.block_of(inst)));
+        let placed: Vec<_> = definitions.into_iter().map(|inst| (inst.into(), code.block_of(inst))).collect();
+        Self::leaving(dominators, frontiers, ty, &placed)
+    }
+
+    /// A variable that has each of these values at the end of its block.
+    pub fn leaving(dominators: &'a DomTree, frontiers: &Frontiers, ty: Type, values: &[(Value, Block)]) -> Self {
+        let reaching = ReachingDefs::new(dominators, frontiers, values.iter().map(|&(_, block)| block));
+        let definitions = values.iter().map(|&(value, _)| value).collect();
         Self { ty, definitions, phis: vec![None; reaching.joins().len()], reaching, incomplete: Vec::new() }
     }
 
@@ -52,7 +60,7 @@ impl<'a> SsaVariable<'a> {
                 continue;
             }
             let value = match last_store.filter(|&store| editor.block_of(store) == block) {
-                Some(store) => defined_value(editor, store),
+                Some(store) => editor.operands(store)[0],
                 None => self.value_entering(editor, block),
             };
             // Only in unreachable code can a load read itself.
@@ -77,7 +85,8 @@ impl<'a> SsaVariable<'a> {
     pub fn assignments(&self, code: &Code) -> Vec<(Gap, Value)> {
         let merges =
             self.phis.iter().flatten().filter_map(|&phi| Some((Gap::first(code, code.block_of(phi))?, phi.into())));
-        self.definitions.iter().map(|&inst| (Gap::After(inst), defined_value(code, inst))).chain(merges).collect()
+        let assigned = |&definition: &Value| Some((Gap::After(definition.as_inst()?), defined_value(code, definition)));
+        self.definitions.iter().filter_map(assigned).chain(merges).collect()
     }
 
     /// Erases the phis that merge only one value, and returns how many remain.

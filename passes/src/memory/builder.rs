@@ -12,7 +12,8 @@ const MAX_WIDTH: u64 = 1024;
 
 /// Whether a value of this type is just the bytes that it occupies in memory, so that casts can reinterpret it.
 pub(crate) fn is_plain_data(layout: &DataLayout, ty: Type) -> bool {
-    let is_number = |ty: Type| (ty.is_int() || ty.is_float()) && ty.primitive_width().is_some_and(|width| width % 8 == 0);
+    let is_number =
+        |ty: Type| (ty.is_int() || ty.is_float()) && ty.primitive_width().is_some_and(|width| width % 8 == 0);
     (layout.is_plain_pointer(ty) || is_number(ty.scalar()))
         && layout.width_of(ty).is_some_and(|width| width % 8 == 0 && width <= MAX_WIDTH)
 }
@@ -121,7 +122,8 @@ impl<'b, 'e> Builder<'b, 'e> {
             return Const::zero(ty).into();
         }
         let (width, mut filled) = (self.width(ty), 8);
-        let mut bits = if width == filled { byte } else { self.compute(Op::Cast(CastOp::ZExt), Type::int(width), &[byte], "") };
+        let mut bits =
+            if width == filled { byte } else { self.compute(Op::Cast(CastOp::ZExt), Type::int(width), &[byte], "") };
         while filled < width {
             let shifted = self.with_constant(BinaryOp::Shl, bits, filled.into(), "");
             bits = self.compute(Op::Binary(BinaryOp::Or), Type::int(width), &[bits, shifted], ".isplat");

@@ -1,11 +1,13 @@
 //! What the passes that take loads and stores away have in common.
 
 mod builder;
+mod footprints;
 
 use mini_ir::metadata::Attachments;
-use mini_ir::{Access, Code, Editor, Flags, Ident, Inst, Intrinsic, Op, Type, Value};
+use mini_ir::{Access, Code, Editor, Flags, Inst, Intrinsic, Op, Type, Value};
 
 pub(crate) use self::builder::{Builder, is_plain_data};
+pub(crate) use self::footprints::{Footprint, Footprints, Place};
 
 /// A load or a store.
 #[derive(Clone, Copy)]
@@ -26,7 +28,8 @@ impl LoadOrStore {
             (Op::Store(access), &[value, pointer]) => (access, pointer, Some(value)),
             _ => return None,
         };
-        let (ty, is_volatile) = (code.type_of(stored.unwrap_or(inst.into())), code.flags(inst).contains(Flags::VOLATILE));
+        let (ty, is_volatile) =
+            (code.type_of(stored.unwrap_or(inst.into())), code.flags(inst).contains(Flags::VOLATILE));
         Some(Self { access, pointer, ty, stored, is_volatile })
     }
 
@@ -75,11 +78,10 @@ pub(crate) fn marked_object(editor: &Editor, inst: Inst) -> Option<Value> {
     call.arguments.last().copied().filter(|_| call.intrinsic == Some(Intrinsic::Lifetime))
 }
 
-/// Whether a lifetime marker is a start.
+/// Whether this is `llvm.lifetime.start`.
 pub(crate) fn starts_lifetime(editor: &Editor, marker: Inst) -> bool {
-    let callee = editor.operands(marker)[0].as_const().and_then(|callee| callee.as_global());
-    let name = callee.map(|id| editor.context().globals[id].name);
-    matches!(name, Some(Ident::Named(name)) if name.bytes().starts_with(b"llvm.lifetime.start"))
+    let context = editor.context();
+    context.call(editor, marker).is_some_and(|call| context.is_call_of(&call, "llvm.lifetime.start"))
 }
 
 /// The metadata that tells alias analysis about an access.

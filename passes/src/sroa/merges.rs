@@ -79,7 +79,8 @@ fn is_safe(editor: &Editor, load: &Indirect, pointer: Value, inst: Inst) -> bool
                 .is_some_and(|other| size.is_some() && MemoryLocation { tags: Attachments::NONE, ..other } == location)
     };
     let cannot_free = |&earlier: &Inst| {
-        matches!(editor.op(earlier), Op::Store(_)) || !editor.context().effects(editor, earlier).memory.contains(ModRef::WRITE)
+        matches!(editor.op(earlier), Op::Store(_))
+            || !editor.context().effects(editor, earlier).memory.contains(ModRef::WRITE)
     };
     !editor.header().facts().has.contains(Has::SANITIZED)
         && (location.is_dereferenceable(subject, align)
@@ -97,16 +98,24 @@ fn can_move_above_phi(editor: &Editor, phi: Inst, load: &Indirect) -> bool {
         && editor.incoming(phi).all(|(pointer, from)| {
             let exit = editor.terminator(from);
             matches!(editor.op(exit), Op::Br | Op::Switch)
-                && (editor.successors(from).nth(1).is_none() && is_sure_to_run() || is_safe(editor, load, pointer, exit))
+                && (editor.successors(from).nth(1).is_none() && is_sure_to_run()
+                    || is_safe(editor, load, pointer, exit))
         })
 }
 
 fn can_load_both(editor: &Editor, select: Inst, load: &Indirect) -> bool {
-    load.access.stored.is_none() && editor.operands(select)[1..].iter().all(|&arm| is_safe(editor, load, arm, load.inst))
+    load.access.stored.is_none()
+        && editor.operands(select)[1..].iter().all(|&arm| is_safe(editor, load, arm, load.inst))
 }
 
 /// Repeats an access with `pointer` in place of the merge.
-fn repeat(builder: &mut Builder, indirect: &Indirect, pointer: Value, tags: Attachments, suffix: &str) -> Option<Value> {
+fn repeat(
+    builder: &mut Builder,
+    indirect: &Indirect,
+    pointer: Value,
+    tags: Attachments,
+    suffix: &str,
+) -> Option<Value> {
     let (address, align) = (builder.advance(pointer, indirect.offset), indirect.access.access.align);
     if let Op::Store(_) = builder.editor.op(indirect.inst) {
         builder.store(builder.editor.operands(indirect.inst)[0], address, align, tags);
@@ -151,7 +160,8 @@ fn branch(editor: &mut Editor, select: Inst, indirect: &Indirect) {
     let (head, tags) = (editor.block_of(indirect.inst), alias_tags(editor.attachments(indirect.inst)));
     let tail = editor.split_block(indirect.inst, &editor.derived_name(head, ".cont"));
     let arms = [(1, ".then"), (2, ".else")].map(|(index, suffix)| {
-        let (arm, pointer) = (editor.add_block(&editor.derived_name(head, suffix), Some(tail)), editor.operands(select)[index]);
+        let (arm, pointer) =
+            (editor.add_block(&editor.derived_name(head, suffix), Some(tail)), editor.operands(select)[index]);
         let builder = &mut Builder::at(editor, Position::End(arm), indirect.inst);
         let loaded = repeat(builder, indirect, pointer, tags, &format!("{suffix}.val"));
         builder.insert(NewInst::jump(tail), "");

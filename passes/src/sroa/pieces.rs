@@ -44,7 +44,9 @@ pub(super) fn plan(editor: &Editor, uses: &Uses, types_copies: bool) -> Option<V
             Piece { bytes, ty: None, awaits_type: false }
         } else if inside.iter().any(|slice| type_of(slice).is_some()) {
             Piece { ty: value_type(layout, &bytes, &inside), bytes, awaits_type: false }
-        } else if inside.iter().all(|slice| slice.kind == Kind::CopyOut) || inside.iter().all(|slice| slice.kind != Kind::CopyOut) {
+        } else if inside.iter().all(|slice| slice.kind == Kind::CopyOut)
+            || inside.iter().all(|slice| slice.kind != Kind::CopyOut)
+        {
             // Nothing writes these bytes, or nothing reads them.
             continue;
         } else {

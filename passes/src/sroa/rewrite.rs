@@ -43,7 +43,7 @@ pub(super) fn rewrite(editor: &mut Editor, uses: &Uses, pieces: &[Piece]) {
         left_over.extend(other_side(editor, slice).and_then(Value::as_inst));
         rewrite_access(editor, slice, &parts);
     }
-    rewrite_markers(editor, uses, &homes);
+    uses.markers.iter().for_each(|&marker| rewrite_marker(editor, marker, &homes));
     for &access in &uses.void {
         match editor.op(access) {
             _ if editor.is_erased(access) => {}
@@ -106,38 +106,31 @@ fn rewrite_access(editor: &mut Editor, slice: &Slice, parts: &[Part]) {
     editor.erase(access);
 }
 
-/// Markers that name an inner address are from older releases, and mean nothing alone: then all go.
-fn rewrite_markers(editor: &mut Editor, uses: &Uses, homes: &[Home]) {
-    let are_whole = uses.markers.iter().all(|&(_, is_whole)| is_whole);
-    for &(marker, _) in &uses.markers {
-        let is_start = starts_lifetime(editor, marker);
-        let builder = &mut Builder::before(editor, marker);
-        for home in homes.iter().filter(|_| are_whole) {
-            match home.piece.ty {
-                // This keeps a value from being carried round a loop for the next life of the object.
-                Some(ty) if is_start => builder.store(Const::undef(ty).into(), home.address, home.align, Attachments::NONE),
-                Some(_) => {}
-                None => {
-                    let mut operands = builder.editor.operands(marker).to_vec();
-                    if let [_, size, _] = &mut operands[..] {
-                        *size = Const::int(Type::I64, (home.piece.bytes.end - home.piece.bytes.start) as i64).into();
-                    }
-                    operands.pop();
-                    operands.push(home.address);
-                    let plain = realigned(builder.editor, marker, &[]);
-                    builder.insert(NewInst::new(plain, Type::VOID, &operands), "");
-                }
-            }
+fn rewrite_marker(editor: &mut Editor, marker: Inst, homes: &[Home]) {
+    let (is_start, callee, op) =
+        (starts_lifetime(editor, marker), editor.operands(marker)[0], realigned(editor, marker, &[]));
+    let builder = &mut Builder::before(editor, marker);
+    for home in homes {
+        match home.piece.ty {
+            // This keeps a value from being carried round a loop for the next life of the object.
+            Some(ty) if is_start => builder.store(Const::undef(ty).into(), home.address, home.align, Attachments::NONE),
+            Some(_) => {}
+            None => _ = builder.insert(NewInst::new(op, Type::VOID, &[callee, home.address]), ""),
         }
-        editor.erase(marker);
     }
+    editor.erase(marker);
 }
 
 impl<'a> Part<'a> {
     fn new(home: &'a Home<'a>, slice: &Range<u64>) -> Self {
         let piece = &home.piece.bytes;
         let start = piece.start.max(slice.start);
-        Self { home, size: piece.end.min(slice.end) - start, in_piece: start - piece.start, in_slice: start - slice.start }
+        Self {
+            home,
+            size: piece.end.min(slice.end) - start,
+            in_piece: start - piece.start,
+            in_slice: start - slice.start,
+        }
     }
 
     fn integer(&self) -> Type {
@@ -196,7 +189,8 @@ impl<'a> Part<'a> {
             };
         };
         let copies_in = slice.kind == Kind::CopyIn;
-        let facts = builder.editor.context().call(builder.editor, call).map(|call| call.argument_facts(copies_in.into()));
+        let facts =
+            builder.editor.context().call(builder.editor, call).map(|call| call.argument_facts(copies_in.into()));
         let other_align = facts.map_or(Align::ONE, |facts| facts.align).at_offset(self.in_slice as i64);
         let (other, tags) = (builder.advance(other, self.in_slice as i64), self.tags(builder.editor, call));
         match ty {
@@ -229,7 +223,8 @@ impl<'a> Part<'a> {
         let tags = alias_tags(editor.attachments(copy));
         let fields = editor.attachments(copy).get("tbaa.struct").map(|fields| editor.context().metadata.tuple(fields));
         let mut fields = fields.unwrap_or_default().chunks_exact(3);
-        let field = fields.find(|field| (field[0].as_u64(), field[1].as_u64()) == (Some(self.in_slice), Some(self.size)));
+        let field =
+            fields.find(|field| (field[0].as_u64(), field[1].as_u64()) == (Some(self.in_slice), Some(self.size)));
         field.and_then(|field| field[2].as_node()).map_or(tags, |tag| tags.with(Symbol::new("tbaa"), tag))
     }
 }

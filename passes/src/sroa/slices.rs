@@ -49,8 +49,8 @@ pub(super) struct Uses {
     pub(super) slices: Vec<Slice>,
     /// The addresses computed from the alloca's, each after its operand.
     pub(super) addresses: Vec<Inst>,
-    /// Lifetime markers, each with whether it names the start of the object.
-    pub(super) markers: Vec<(Inst, bool)>,
+    /// Its lifetime markers.
+    pub(super) markers: Vec<Inst>,
     /// Accesses to no bytes, or to none of the object's.
     pub(super) void: Vec<Inst>,
     pub(super) obstacles: Vec<Obstacle>,
@@ -102,14 +102,16 @@ impl Uses {
             }
         } else if let Some(write) = BulkWrite::of(editor, user) {
             match (write.length, write.content) {
-                (None, _) => (Kind::Pinned, self.size.checked_sub(offset.try_into().ok()?).filter(|&rest| rest > 0)?, false),
+                (None, _) => {
+                    (Kind::Pinned, self.size.checked_sub(offset.try_into().ok()?).filter(|&rest| rest > 0)?, false)
+                }
                 (Some(length), _) if write.is_volatile => (Kind::Pinned, length, false),
                 (Some(length), Content::Fill(_)) => (Kind::Fill, length, true),
                 (Some(length), _) if editor.operand_index(slot) == 1 => (Kind::CopyIn, length, true),
                 (Some(length), _) => (Kind::CopyOut, length, true),
             }
         } else if marked_object(editor, user).is_some() {
-            self.markers.push((user, offset == 0));
+            self.markers.push(user);
             return Some(());
         } else {
             return self.note(obstacle(editor, user)?);
@@ -188,7 +190,9 @@ pub(super) fn address_step(editor: &Editor, inst: Inst) -> Option<i64> {
 /// Whether a load is only stored elsewhere, or a store only writes what was loaded or a constant.
 fn only_copies(editor: &Editor, access: Inst, stored: Option<Value>) -> bool {
     match stored {
-        Some(value) => value.as_const().is_some() || value.as_inst().is_some_and(|inst| matches!(editor.op(inst), Op::Load(_))),
+        Some(value) => {
+            value.as_const().is_some() || value.as_inst().is_some_and(|inst| matches!(editor.op(inst), Op::Load(_)))
+        }
         None => editor.users(access).all(|user| matches!(editor.op(user), Op::Store(_))),
     }
 }

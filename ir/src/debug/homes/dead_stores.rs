@@ -27,6 +27,15 @@ pub struct Staleness {
     pub is_final: bool,
 }
 
+impl Staleness {
+    /// Empties it, and keeps its memory.
+    pub fn clear(&mut self) {
+        self.gaps.clear();
+        self.overwrites.clear();
+        (self.is_disturbed, self.is_final) = (false, false);
+    }
+}
+
 /// A store that is about to be deleted, and that may write to the object at hand.
 pub struct DeadStore<'a> {
     pub store: Inst,
@@ -85,8 +94,9 @@ impl DebugView<'_> {
         }
         let mut seen = FxHashSet::default();
         let parts = homes.into_iter().chain(self.memory_records(object).into_iter().map(|id| self.info[id].clone()));
-        let parts: Vec<Record> =
-            parts.filter(|part| seen.insert((part.variable(&self.context.metadata), part.expression.clone()))).collect();
+        let parts: Vec<Record> = parts
+            .filter(|part| seen.insert((part.variable(&self.context.metadata), part.expression.clone())))
+            .collect();
         stores.iter().for_each(|store| self.override_memory(object, store, &parts));
     }
 
@@ -101,7 +111,9 @@ impl DebugView<'_> {
         let record = self.info[id].clone();
         let Some(extent) = self.extent(&record, object) else { return };
         let mut end = extent.end;
-        for start in cuts.iter().rev().copied().filter(|&cut| extent.start < cut && cut < extent.end).chain([extent.start]) {
+        for start in
+            cuts.iter().rev().copied().filter(|&cut| extent.start < cut && cut < extent.end).chain([extent.start])
+        {
             let part = in_memory(&record, object, &offset_path(start), fragment_at(&record, &extent, &(start..end)));
             self.info.insert_after(id, Record { was_declare: record.was_declare, ..part });
             end = start;
@@ -137,7 +149,8 @@ impl DebugView<'_> {
             other.was_declare && variable(other) == variable(part) && other.expression == part.expression
         };
         let is_exact = store.bytes.is_some() && self.extent(part, object) == store.bytes;
-        match store.value.filter(|_| is_exact && !store.staleness.is_disturbed && parts.iter().any(is_home)) {
+        let value = store.value.filter(|&value| !self.code.type_of(value).is_aggregate());
+        match value.filter(|_| is_exact && !store.staleness.is_disturbed && parts.iter().any(is_home)) {
             Some(value) => part.restated(value, &[], part.expression.fragment()),
             None => part.ended(Loss::StaleMemory),
         }

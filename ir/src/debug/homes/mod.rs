@@ -92,8 +92,8 @@ impl DebugView<'_> {
     pub fn memory_objects(&self) -> Vec<Value> {
         let mut seen = fxhash::FxHashSet::default();
         let records = self.info.records().map(|id| &self.info[id]);
-        let objects =
-            records.filter_map(|record| record.values().last().filter(|&object| address_path(record, object).is_some()));
+        let objects = records
+            .filter_map(|record| record.values().last().filter(|&object| address_path(record, object).is_some()));
         objects.filter(|&object| self.code.type_of(object).is_pointer() && seen.insert(object)).collect()
     }
 

@@ -1,0 +1,155 @@
+//! What a branch, a switch or an assumption says of values in the code that it guards.
+//!
+//! Equal pointers may differ in what they may access, so a pointer is only ever replaced by null. Equal floats may
+//! differ in their sign, so none is replaced.
+
+use cranelift_entity::SecondaryMap;
+use mini_ir::{BinaryOp, Block, Const, Editor, Inst, IntPredicate, Op, Type, Value, ValueKind};
+use smallvec::{SmallVec, smallvec};
+
+use super::Sweep;
+use super::table::Key;
+
+/// How many parts of one condition are looked at.
+const MAX_FACTS: usize = 16;
+
+/// A value's stand-in, and the block in whose dominion it holds. Once that is left, a later fact may take the place.
+type Fact = Option<(Value, Block)>;
+
+#[derive(Default)]
+pub(super) struct Equalities {
+    insts: SecondaryMap<Inst, Fact>,
+    arguments: Vec<Fact>,
+}
+
+impl Equalities {
+    #[inline]
+    fn get(&self, value: Value) -> Fact {
+        match value.kind() {
+            ValueKind::Inst(inst) => self.insts[inst],
+            ValueKind::Argument(index) => *self.arguments.get(index as usize)?,
+            ValueKind::Const(_) | ValueKind::Block(_) => None,
+        }
+    }
+
+    fn set(&mut self, value: Value, stand_in: Value, block: Block) {
+        match value.kind() {
+            ValueKind::Inst(inst) => self.insts[inst] = Some((stand_in, block)),
+            ValueKind::Argument(index) => {
+                self.arguments.resize(self.arguments.len().max(index as usize + 1), None);
+                self.arguments[index as usize] = Some((stand_in, block));
+            }
+            ValueKind::Const(_) | ValueKind::Block(_) => {}
+        }
+    }
+}
+
+impl Sweep {
+    pub(super) fn substitute_operands(&mut self, editor: &mut Editor, inst: Inst) {
+        for index in 0..editor.operands(inst).len() {
+            let (operand, slot) = (editor.operands(inst)[index], editor.operand_use(inst, index));
+            let known = self.equalities.get(operand);
+            let known = known.filter(|&(value, home)| {
+                self.dominators.dominates(home, editor.use_block(slot)) && !editor.is_erased(value)
+            });
+            let on_edge = || {
+                (editor.op(inst) == Op::Phi && index % 2 == 0)
+                    .then(|| outcome(editor, operand, editor.use_block(slot), editor.block_of(inst)))?
+            };
+            if let Some(value) = known.map(|fact| fact.0).or_else(on_edge) {
+                editor.redirect_use(slot, value);
+                self.changed = true;
+            }
+        }
+    }
+
+    /// If `block` is entered by one edge only, notes what its source must have found.
+    pub(super) fn learn_from_edge(&mut self, editor: &Editor, block: Block) {
+        let Some(from) = self.dominators.parent(block) else { return };
+        let exit = editor.terminator(from);
+        let Some(edge) = editor.uses(block).find(|&edge| editor.user(edge) == exit) else { return };
+        let (operands, index) = (editor.operands(exit), editor.operand_index(edge));
+        let value = match editor.op(exit) {
+            Op::Br if index > 0 => Const::bool(index == 1).into(),
+            Op::Switch if index > 1 => operands[index - 1],
+            _ => return,
+        };
+        if self.dominators.edge_dominates(editor, from, block, block) {
+            self.learn(editor, operands[0], value, block);
+        }
+    }
+
+    /// Returns whether `inst` is a call of `llvm.assume`.
+    pub(super) fn learn_from_assumption(&mut self, editor: &Editor, inst: Inst) -> bool {
+        let call = editor.context().call(editor, inst).filter(|call| editor.context().is_call_of(call, "llvm.assume"));
+        let condition =
+            call.and_then(|call| call.arguments.first().copied()).filter(|&it| editor.type_of(it) == Type::I1);
+        condition
+            .map(|condition| self.learn(editor, condition, Const::bool(true).into(), editor.block_of(inst)))
+            .is_some()
+    }
+
+    /// Notes that `tested` equals `constant` from here on in `block`, and what follows from that.
+    fn learn(&mut self, editor: &Editor, tested: Value, constant: Value, block: Block) {
+        let (yes, no): (Value, Value) = (Const::bool(true).into(), Const::bool(false).into());
+        let mut pending: SmallVec<[(Value, Value); 4]> = smallvec![(tested, constant)];
+        for _ in 0..MAX_FACTS {
+            let Some((value, known)) = pending.pop() else { break };
+            self.equalities.set(value, known, block);
+            let Some(inst) = value.as_inst().filter(|_| known == yes || known == no) else { continue };
+            let opposite = if known == yes { no } else { yes };
+            match (editor.op(inst), editor.operands(inst)) {
+                (Op::Binary(BinaryOp::And), &[left, right]) if known == yes => {
+                    pending.extend([(left, yes), (right, yes)])
+                }
+                (Op::Binary(BinaryOp::Or), &[left, right]) if known == no => pending.extend([(left, no), (right, no)]),
+                (Op::Binary(BinaryOp::Xor), &[left, right]) if right == yes => pending.push((left, opposite)),
+                (Op::Select, &[left, right, other]) if other == opposite => {
+                    pending.extend([(left, yes), (right, known)])
+                }
+                (Op::Select, &[left, other, right]) if other == opposite => {
+                    pending.extend([(left, no), (right, known)])
+                }
+                (Op::ICmp(predicate), operands) => {
+                    let holding = if known == yes { predicate } else { predicate.negated() };
+                    self.table.add(Key::new(Op::ICmp(holding), Type::I1, operands), yes, block);
+                    self.table.add(Key::new(Op::ICmp(holding.negated()), Type::I1, operands), no, block);
+                    if holding == IntPredicate::Eq && self.ambition.is_global {
+                        pending.extend(self.replacement(editor, operands[0], operands[1]));
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Which of two equal values may give way to which: the later to the earlier.
+    fn replacement(&self, editor: &Editor, left: Value, right: Value) -> Option<(Value, Value)> {
+        let age = |value: Value| match value.kind() {
+            ValueKind::Inst(inst) => (2, self.dominators.preorder(editor.block_of(inst)), inst.as_u32()),
+            ValueKind::Argument(index) => (1, 0, index),
+            ValueKind::Const(_) | ValueKind::Block(_) => (0, 0, 0),
+        };
+        let (later, earlier) = if age(left) > age(right) { (left, right) } else { (right, left) };
+        let is_null = || {
+            earlier == Const::zero(Type::PTR).into()
+                && !editor
+                    .header()
+                    .signature
+                    .function
+                    .attributes()
+                    .iter()
+                    .any(|it| it.name().is("null_pointer_is_valid"))
+        };
+        (later != earlier && !earlier.is_undefined() && (editor.type_of(later).is_int() || is_null()))
+            .then_some((later, earlier))
+    }
+}
+
+/// The value of `condition` on the edge from `from` to `to`, if it is what chose that edge.
+fn outcome(editor: &Editor, condition: Value, from: Block, to: Block) -> Option<Value> {
+    let exit = editor.terminator(from);
+    let (Op::Br, &[tested, if_true, if_false]) = (editor.op(exit), editor.operands(exit)) else { return None };
+    (tested == condition && tested.as_const().is_none() && if_true != if_false)
+        .then(|| Const::bool(if_true == to.into()).into())
+}

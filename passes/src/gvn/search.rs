@@ -1,0 +1,191 @@
+//! The walk back from a load to the accesses that tell its value.
+//!
+//! At the top of a block the address is put in terms of each predecessor, so a search may follow a different address
+//! on each path, though only one in each block.
+
+use std::collections::hash_map::Entry;
+
+use fxhash::FxHashMap;
+use mini_ir::cfg::DomTree;
+use mini_ir::{Block, Const, Editor, Inst, ModRef, Type, Value};
+use mini_pm::analysis::{MemoryLocation, Subject};
+
+use super::across_edge;
+use crate::memory::{BulkWrite, Content, Footprint, Footprints, is_plain_data};
+
+/// How many instructions, and how many edges, one search may pass.
+const MAX_STEPS: usize = 600;
+const MAX_EDGES: usize = 128;
+
+/// Where the loaded bytes can be had without a load.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Source {
+    /// So many bytes into what this instruction loaded or stored.
+    Access(Inst, u64),
+    /// Each of them is this `i8`.
+    Fill(Value),
+    Constant(Const),
+}
+
+pub(super) enum Outcome {
+    Found(Source),
+    Stopped,
+    ReachedTop,
+}
+
+pub(super) struct Search<'a> {
+    footprints: &'a mut Footprints,
+    dominators: &'a DomTree,
+    ty: Type,
+    passes_writes: bool,
+    /// Whether nothing ever changes the memory.
+    is_invariant: bool,
+    steps: usize,
+    edges: usize,
+    /// The address that was sought from the end of each block.
+    sought: FxHashMap<Block, MemoryLocation>,
+    /// What gives the value at the end of some of those blocks. Every path back through the others leads to these.
+    pub(super) sources: Vec<(Source, Block)>,
+    /// The last write that was in the way.
+    pub(super) obstacle: Option<Inst>,
+}
+
+impl<'a> Search<'a> {
+    pub(super) fn new(footprints: &'a mut Footprints, dominators: &'a DomTree, ty: Type, passes_writes: bool) -> Self {
+        let (sought, sources, obstacle, is_invariant) = Default::default();
+        let (steps, edges) = (MAX_STEPS, MAX_EDGES);
+        Self { footprints, dominators, ty, passes_writes, is_invariant, steps, edges, sought, sources, obstacle }
+    }
+
+    pub(super) fn note_invariance(&mut self, editor: &Editor, location: &MemoryLocation) {
+        self.is_invariant = location.tags.get("invariant.load").is_some() || location.is_constant(Subject::new(editor));
+    }
+
+    /// Goes back from `start`, which it includes, within its block.
+    pub(super) fn scan(&mut self, editor: &Editor, start: Option<Inst>, location: &mut MemoryLocation) -> Outcome {
+        for inst in std::iter::successors(start, |&inst| editor.previous(inst)) {
+            let Some(steps) = self.steps.checked_sub(1) else { return Outcome::Stopped };
+            self.steps = steps;
+            let footprint = self.footprints.of(editor, inst);
+            if let Some(source) = self.source(editor, inst, footprint, location) {
+                return Outcome::Found(source);
+            }
+            let may_write = match footprint {
+                Footprint::None | Footprint::Load(_) | Footprint::Reset(_) | Footprint::Other(ModRef::READ) => false,
+                Footprint::Scopes(scopes) => {
+                    location.tags = Footprints::tags_across(editor, scopes, location.tags);
+                    false
+                }
+                _ if self.is_invariant => false,
+                _ if !self.passes_writes => editor.context().intrinsic(editor, inst) != Some(mini_ir::Intrinsic::Hint),
+                Footprint::Store(place) | Footprint::BulkWrite(place) => {
+                    self.footprints.may_alias(editor, place, location)
+                }
+                Footprint::Other(_) => self.footprints.mod_ref(editor, inst, location).contains(ModRef::WRITE),
+            };
+            if may_write {
+                self.obstacle = Some(inst);
+                return Outcome::Stopped;
+            }
+        }
+        Outcome::ReachedTop
+    }
+
+    #[inline]
+    fn source(&self, editor: &Editor, inst: Inst, footprint: Footprint, location: &MemoryLocation) -> Option<Source> {
+        let (Footprint::Load(place) | Footprint::Store(place) | Footprint::BulkWrite(place)) = footprint else {
+            let is_reset = matches!(footprint, Footprint::Reset(object) if object == location.object);
+            return is_reset.then(|| Source::Constant(Const::undef(self.ty)));
+        };
+        let (span, size) = (self.footprints.span(place, location)?, i64::try_from(location.size?).ok()?);
+        (span.start <= 0 && size <= span.end).then_some(())?;
+        let (context, offset) = (editor.context(), span.start.unsigned_abs());
+        let converts = |from: Type| is_plain_data(&context.layout, from) && is_plain_data(&context.layout, self.ty);
+        match footprint {
+            Footprint::Load(_) => {
+                // One poison byte makes all of a wider load poison.
+                let is_sound = span == (0..size) || editor.attachments(inst).get("noundef").is_some();
+                let from = editor.type_of(inst);
+                (from == self.ty || is_sound && converts(from)).then_some(Source::Access(inst, offset))
+            }
+            Footprint::Store(_) => {
+                let (stored, from) = (editor.operands(inst)[0], editor.type_of(editor.operands(inst)[0]));
+                let folded =
+                    || Some(Source::Constant(context.read_constant(stored.as_const()?, offset as _, self.ty)?));
+                (from == self.ty || converts(from)).then_some(Source::Access(inst, offset)).or_else(folded)
+            }
+            _ => match BulkWrite::of(editor, inst)?.content {
+                Content::Fill(byte) => converts(Type::I8).then_some(Source::Fill(byte)),
+                Content::Copy(from) => context.fold_load(from.as_const()?, offset as _, self.ty).map(Source::Constant),
+            },
+        }
+    }
+
+    /// Whether every path back over the edge from `from` to `join` leads to a source without returning to `join`'s
+    /// top. If so, the sources are added to those found before.
+    pub(super) fn explore(&mut self, editor: &Editor, from: Block, join: Block, location: &MemoryLocation) -> bool {
+        let (known_sources, mut entered) = (self.sources.len(), Vec::new());
+        let found = self.explore_noting(editor, (from, join, location.clone()), &mut entered).is_some();
+        if !found {
+            self.sources.truncate(known_sources);
+            entered.iter().for_each(|block| _ = self.sought.remove(block));
+        }
+        found
+    }
+
+    fn explore_noting(
+        &mut self,
+        editor: &Editor,
+        edge: (Block, Block, MemoryLocation),
+        entered: &mut Vec<Block>,
+    ) -> Option<()> {
+        let (join, mut pending) = (edge.1, vec![edge]);
+        while let Some((block, next, location)) = pending.pop() {
+            let mut location = translate(editor, &location, block, next)?;
+            match self.sought.entry(block) {
+                Entry::Occupied(earlier) if *earlier.get() == location => continue,
+                Entry::Occupied(_) => return None,
+                Entry::Vacant(entry) => _ = entry.insert(location.clone()),
+            }
+            entered.push(block);
+            match self.scan(editor, editor.last(block), &mut location) {
+                Outcome::Found(source) => self.sources.push((source, block)),
+                Outcome::ReachedTop if block != join && block != editor.entry() => {
+                    for from in editor.predecessors(block) {
+                        self.edges = self.edges.checked_sub(1)?;
+                        pending.extend(self.dominators.is_reachable(from).then(|| (from, block, location.clone())));
+                    }
+                }
+                _ => return None,
+            }
+        }
+        Some(())
+    }
+}
+
+/// `location`, which is at the top of `block`, in terms of the values at the end of `predecessor`.
+pub(super) fn translate(
+    editor: &Editor,
+    location: &MemoryLocation,
+    predecessor: Block,
+    block: Block,
+) -> Option<MemoryLocation> {
+    let base = across_edge(editor, location.base, predecessor, block)?;
+    let mut translated = if base == location.base && editor.defining_block(base) != Some(block) {
+        MemoryLocation { indices: Default::default(), ..location.clone() }
+    } else {
+        let inner = MemoryLocation::new(Subject::new(editor), base, location.size);
+        MemoryLocation { offset: inner.offset.checked_add(location.offset)?, tags: location.tags, ..inner }
+    };
+    // Indices are listed from the outermost address inwards.
+    let inner_indices = std::mem::take(&mut translated.indices);
+    for &(index, scale) in &location.indices {
+        let index = across_edge(editor, index, predecessor, block)?;
+        match index.as_i64() {
+            Some(known) => translated.offset = translated.offset.checked_add(known.checked_mul(scale)?)?,
+            None => translated.indices.push((index, scale)),
+        }
+    }
+    translated.indices.extend(inner_indices);
+    Some(translated)
+}

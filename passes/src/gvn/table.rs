@@ -1,0 +1,104 @@
+//! The expressions seen so far, and the values that compute them.
+
+use fxhash::FxHashMap;
+use mini_ir::cfg::DomTree;
+use mini_ir::{BinaryOp, Block, Const, Editor, Flags, GepOffsets, Has, Inst, Op, Type, Value, ValueKind};
+use smallvec::{SmallVec, smallvec};
+
+/// How many of an expression's latest values are considered. A dominating one is usually the very last.
+const MAX_CANDIDATES: usize = 8;
+
+/// A state of memory, named by the write or the join that began it.
+pub(super) type Epoch = Option<Value>;
+
+/// Instructions with equal keys have equal values, unless flags or metadata make one of them poison.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct Key {
+    op: Op,
+    ty: Type,
+    operands: SmallVec<[Value; 4]>,
+    /// For a call that reads memory. For a phi, its block.
+    epoch: Epoch,
+}
+
+impl Key {
+    /// The key of `inst`, which must write no memory, if it had these operands.
+    pub(super) fn of(editor: &Editor, inst: Inst, operands: &[Value], epoch: Epoch) -> Option<Self> {
+        let (op, ty) = (editor.op(inst), editor.type_of(inst));
+        (ty.is_sized() && !op.is_terminator() && !op.is_pad()).then_some(())?;
+        match op {
+            Op::Load(_) => None,
+            Op::Call(_) => is_repeatable_call(editor, inst).then(|| Self { epoch, ..Self::new(op, ty, operands) }),
+            Op::Phi => {
+                let mut entries: SmallVec<[&[Value]; 4]> = operands.chunks(2).collect();
+                entries.sort_unstable_by_key(|entry| entry[1].as_block());
+                let operands = entries.iter().map(|entry| entry[0]).collect();
+                Some(Self { op, ty, operands, epoch: Some(editor.block_of(inst).into()) })
+            }
+            // The same offset is the same address, whatever the types that spell it.
+            Op::Gep(source) if ty.is_pointer() && operands[1..].iter().all(|index| index.as_int().is_some()) => {
+                let offset = GepOffsets::new(&editor.context().layout, source, &operands[1..]);
+                let bytes = offset.map(|offset| smallvec![operands[0], Const::int(Type::I64, offset.constant).into()]);
+                Some(bytes.map_or_else(
+                    || Self::new(op, ty, operands),
+                    |operands| Self { op: Op::Gep(Type::VOID), ty, operands, epoch },
+                ))
+            }
+            _ => Some(Self::new(op, ty, operands)),
+        }
+    }
+
+    /// Orders the operands where their order does not matter.
+    pub(super) fn new(op: Op, ty: Type, operands: &[Value]) -> Self {
+        use BinaryOp::*;
+        let mut key = Self { op, ty, operands: operands.into(), epoch: None };
+        let swapped = match op {
+            Op::Binary(Add | Mul | And | Or | Xor | FAdd | FMul) => op,
+            Op::ICmp(predicate) => Op::ICmp(predicate.swapped()),
+            _ => return key,
+        };
+        if rank(operands[0]) > rank(operands[1]) {
+            key.op = swapped;
+            key.operands.swap(0, 1);
+        }
+        key
+    }
+}
+
+fn rank(value: Value) -> (u8, u32) {
+    match value.kind() {
+        ValueKind::Inst(inst) => (0, inst.as_u32()),
+        ValueKind::Argument(index) => (1, index),
+        ValueKind::Const(_) | ValueKind::Block(_) => (2, 0),
+    }
+}
+
+/// A coroutine may go on in another thread, where even a call that reads nothing can give another result.
+fn is_repeatable_call(editor: &Editor, inst: Inst) -> bool {
+    let is_plain = editor.context().call(editor, inst).is_some_and(|call| {
+        !call.facts().has.intersects(Has::CONVERGENT | Has::RETURNS_TWICE)
+            && !call.result_facts().has.contains(Has::NOALIAS)
+            && !call.has_bundles()
+    });
+    is_plain
+        && !editor.flags(inst).contains(Flags::MUSTTAIL)
+        && !editor.header().facts().has.contains(Has::PRESPLITCOROUTINE)
+}
+
+#[derive(Default)]
+pub(super) struct Table(FxHashMap<Key, SmallVec<[(Value, Block); 2]>>);
+
+impl Table {
+    /// Notes that the expression has `value` from now on in `block`, and in all that it dominates.
+    pub(super) fn add(&mut self, key: Key, value: Value, block: Block) {
+        self.0.entry(key).or_default().push((value, block));
+    }
+
+    /// The expression's value as far as `block` has been visited.
+    pub(super) fn find(&self, editor: &Editor, dominators: &DomTree, key: &Key, block: Block) -> Option<Value> {
+        let mut candidates = self.0.get(key)?.iter().rev().take(MAX_CANDIDATES);
+        candidates
+            .find(|&&(value, home)| dominators.dominates(home, block) && !editor.is_erased(value))
+            .map(|entry| entry.0)
+    }
+}
