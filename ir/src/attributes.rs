@@ -247,6 +247,13 @@ impl Signature {
         Self(SIGNATURES.intern(data, |stored| *stored == data, make))
     }
 
+    /// With the C convention and no attributes.
+    pub fn plain(result: Type, params: &[Type]) -> Self {
+        let (ty, none) = (Type::new(TypeKind::Function { result, params, variadic: false }), AttrSet::EMPTY);
+        let params: &SmallVec<[AttrSet; 4]> = &params.iter().map(|_| none).collect();
+        Self::new(SignatureData { ty, convention: None, function: none, result: none, params, bundles: &[] })
+    }
+
     pub fn with_function(self, function: AttrSet) -> Self {
         Self::new(SignatureData { function, ..*self })
     }

@@ -2,13 +2,13 @@
 
 use rayon::prelude::*;
 
-use crate::attributes::{AttrSet, Facts, Has, Signature, SignatureData};
+use crate::attributes::{Facts, Has, Signature};
 use crate::effects::{MemoryEffects, ModRef};
 use crate::instruction::{BinaryOp, Flags, IntPredicate};
 use crate::intern::{Ident, Symbol};
 use crate::keyword::keywords;
 use crate::module::{Context, Function, Global, GlobalId};
-use crate::types::{Type, TypeKind};
+use crate::types::Type;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Intrinsic {
@@ -119,6 +119,7 @@ impl Intrinsic {
 #[derive(Clone, Default)]
 pub struct Spares {
     declared: Vec<(Math, Type, GlobalId)>,
+    on_memory: Vec<(&'static str, GlobalId, Signature)>,
     added: Vec<GlobalId>,
 }
 
@@ -132,37 +133,43 @@ impl Spares {
             .filter(|(_, global)| global.as_function().is_none_or(|header| header.intrinsic.is_some()));
         let existing: fxhash::FxHashMap<Ident, GlobalId> = intrinsics.map(|(id, global)| (global.name, id)).collect();
         let mut spares = Self::default();
+        let mut provide = |name: &str, signature: Signature| {
+            let name = Ident::Named(Symbol::new(name));
+            let id = existing.get(&name).copied().unwrap_or_else(|| {
+                spares.added.push(context.globals.next_key());
+                context.globals.push(declare(name, signature))
+            });
+            context.globals[id].as_function().filter(|header| header.signature.ty == signature.ty).map(|_| id)
+        };
         for function in [Abs, SMax, SMin, UMax, UMin, USubSat, BSwap, FShl, FShr] {
             for ty in [8, 16, 32, 64].map(Type::int).into_iter().filter(|&ty| (function, ty) != (BSwap, Type::I8)) {
-                let name = Ident::Named(Symbol::new(format!("llvm.{}.{ty}", function.keyword())));
-                let signature = Self::signature(function, ty);
-                let id = existing.get(&name).copied().unwrap_or_else(|| {
-                    spares.added.push(context.globals.next_key());
-                    context.globals.push(declare(name, signature))
-                });
-                if context.globals[id].as_function().is_some_and(|header| header.signature.ty == signature.ty) {
-                    spares.declared.push((function, ty, id));
-                }
+                let id = provide(&format!("llvm.{}.{ty}", function.keyword()), Self::signature(function, ty));
+                spares.declared.extend(id.map(|id| (function, ty, id)));
             }
+        }
+        for (name, params) in [
+            ("llvm.lifetime.start.p0", &[Type::PTR][..]),
+            ("llvm.lifetime.end.p0", &[Type::PTR]),
+            ("llvm.memcpy.p0.p0.i64", &[Type::PTR, Type::PTR, Type::I64, Type::I1]),
+        ] {
+            let signature = Signature::plain(Type::VOID, params);
+            spares.on_memory.extend(provide(name, signature).map(|id| (name, id, signature)));
         }
         spares
     }
 
     fn signature(function: Math, ty: Type) -> Signature {
-        let params: &[Type] = match function {
-            Math::BSwap => &[ty],
-            Math::Abs => &[ty, Type::I1],
-            Math::FShl | Math::FShr => &[ty; 3],
-            _ => &[ty; 2],
-        };
-        Signature::new(SignatureData {
-            ty: Type::new(TypeKind::Function { result: ty, params, variadic: false }),
-            convention: None,
-            function: AttrSet::EMPTY,
-            result: AttrSet::EMPTY,
-            params: &[AttrSet::EMPTY; 3][..params.len()],
-            bundles: &[],
-        })
+        match function {
+            Math::BSwap => Signature::plain(ty, &[ty]),
+            Math::Abs => Signature::plain(ty, &[ty, Type::I1]),
+            Math::FShl | Math::FShr => Signature::plain(ty, &[ty; 3]),
+            _ => Signature::plain(ty, &[ty; 2]),
+        }
+    }
+
+    /// As [`Self::get`], for the lifetime markers and `llvm.memcpy` in address space 0, by their full names.
+    pub fn named(&self, name: &str) -> Option<(GlobalId, Signature)> {
+        self.on_memory.iter().find(|spare| spare.0 == name).map(|spare| (spare.1, spare.2))
     }
 
     /// The declaration of `function` on values of type `ty`, and the signature for a call of it.
@@ -173,7 +180,7 @@ impl Spares {
 
     /// The declarations that must stay even if nothing calls them yet.
     pub fn ids(&self) -> impl Iterator<Item = GlobalId> {
-        self.declared.iter().map(|spare| spare.2)
+        self.declared.iter().map(|spare| spare.2).chain(self.on_memory.iter().map(|spare| spare.1))
     }
 
     /// The added declarations that nothing calls.

@@ -5,7 +5,8 @@ use std::time::Duration;
 use mini_pm::analysis::AnalysisInfo;
 use mini_pm::{Parameter, Pass, Report, Run};
 
-const UTILITIES: [(&str, &str); 5] = [
+const UTILITIES: [(&str, &str); 6] = [
+    ("default<O0|O1|O2>", "a standard pipeline, which -print-pipeline-passes spells out"),
     ("require<ANALYSIS>", "computes an analysis unless it is cached"),
     ("invalidate<ANALYSIS>", "drops a cached analysis; invalidate<all> drops every one"),
     ("print<ANALYSIS>", "prints an analysis; print alone prints the function"),
@@ -38,6 +39,7 @@ pub(super) fn passes() -> String {
     };
     [
         section("Module passes", |run| matches!(run, Run::Module(_))),
+        section("Call-graph passes", |run| matches!(run, Run::CallGraph(_))),
         section("Function passes", |run| matches!(run, Run::Function(_))),
         section("Loop passes", |run| matches!(run, Run::Loop(_))),
         format!(

@@ -22,7 +22,7 @@ impl Editor<'_> {
             self.type_of(self.operands(call)[1 + index]) == Type::PTR
                 && layout.alloca_address_space == 0
                 && layout.alloc_size(ty).is_some()
-                && self.declaration(MEMCPY).is_some()
+                && self.context.spares.named(MEMCPY).is_some()
         })
     }
 
@@ -53,14 +53,8 @@ impl Editor<'_> {
         slots
     }
 
-    fn declaration(&self, name: &str) -> Option<(crate::GlobalId, crate::Signature)> {
-        let name = crate::Ident::Named(crate::Symbol::new(name));
-        let (id, global) = self.context.globals.iter().find(|(_, global)| global.name == name)?;
-        Some((id, global.as_function()?.signature.with_function(AttrSet::EMPTY)))
-    }
-
     fn call_spare(&mut self, position: Position, name: &str, arguments: &[Value], origin: Inst) {
-        if let Some((id, signature)) = self.declaration(name) {
+        if let Some((id, signature)) = self.context.spares.named(name) {
             let operands = [&[Const::new(Type::PTR, ConstKind::Global(id)).into()], arguments].concat();
             self.insert(position, NewInst::new(Op::Call(signature), Type::VOID, &operands).standing_for(&[origin]));
         }

@@ -149,7 +149,11 @@ impl Machine<'_> {
     pub(in crate::interpret) fn note_volatile(&mut self, address: Register, value: Register, words: u32) {
         if self.watch.is_some() {
             let (function, inst) = self.origin();
-            let values = [self.words(address, 1), self.words(value, words as usize)].concat();
+            let mut values = [self.words(address, 1), self.words(value, words as usize)].concat();
+            // A local has no address that anyone could expect, and may be split.
+            if place_of(values[0].bits).0 == Region::Stack {
+                values[0] = Word::new(address_of(Region::Stack, 0));
+            }
             self.note_event(format!("a volatile {}", function.code.op(inst).keyword()), values, None);
         }
     }

@@ -1,7 +1,7 @@
 //! What a watched run does in place of a function that it does not have.
 //!
 //! A stand-in keeps every promise of the call's attributes: it writes nothing but its result, which depends on the
-//! arguments alone if the callee is pure, and otherwise on how many events came before.
+//! arguments alone if the callee writes no memory, and otherwise on how many events came before.
 
 use super::inputs::{Dice, declared_range, word_types};
 use crate::intern::hash_of;
@@ -24,7 +24,7 @@ impl Machine<'_> {
             .map_or_else(|| self.comparable(Word::new(callee)).to_string(), |global| format!("@{}", global.name));
         let arguments: Vec<Word> = site.words.iter().map(|&word| self.get(word)).collect();
 
-        let key = if effects.are_observable() {
+        let key = if effects.memory.contains(ModRef::WRITE) {
             let earlier = self.watch_mut().events.len();
             let memory = (earlier < MAX_SNAPSHOTS && call.facts().memory.other.contains(ModRef::READ))
                 .then(|| self.changes(|object| self.is_public(object)));
