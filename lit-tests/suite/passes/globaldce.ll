@@ -34,6 +34,6 @@ define internal void @dead_cycle() {
 ; CHECK:      define void @f()
 ; CHECK-NEXT: #dbg_value(ptr poison,
 define void @f() !dbg !3 {
-    #dbg_value(ptr @dead_but_described, !5, !DIExpression(DW_OP_deref), !9)
-  ret void, !dbg !9
+    #dbg_value(ptr @dead_but_described, !7, !DIExpression(DW_OP_deref), !6)
+  ret void, !dbg !6
 }

@@ -5,11 +5,16 @@
 
 pub(super) const DEFAULTS: [(&str, &str); 3] = [("O0", "always-inline"), ("O1", O1), ("O2", O2)];
 
-const O1: &str = "lower-expect,mem2reg,simplifycfg,
-    cgscc(inline,mem2reg,sccp,simplifycfg,loop-rotate,licm,loop-deletion,adce,simplifycfg,function-attrs),
+const O1: &str = "lower-expect, sroa, simplifycfg,
+    cgscc(
+        inline, sroa, early-cse, simplifycfg<switch-range-to-icmp>,
+        loop-rotate, licm, loop-deletion,
+        sccp, adce, simplifycfg<switch-range-to-icmp>, function-attrs),
     globaldce";
 
-const O2: &str = "lower-expect,mem2reg,simplifycfg,
-    cgscc(inline,mem2reg,sccp,simplifycfg<switch-range-to-icmp>,loop-rotate,licm,loop-deletion,loop-unroll-full,
-        adce,simplifycfg<switch-range-to-icmp;hoist-common-insts>,function-attrs),
+const O2: &str = "lower-expect, sroa, simplifycfg,
+    cgscc(
+        inline, sroa, early-cse<memssa>, simplifycfg<switch-range-to-icmp>,
+        loop-rotate, licm, loop-deletion, loop-unroll-full,
+        sroa, gvn, sccp, dse, adce, simplifycfg<switch-range-to-icmp;hoist-common-insts>, function-attrs),
     globaldce";

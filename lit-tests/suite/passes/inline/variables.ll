@@ -11,7 +11,7 @@
 declare void @stop()
 
 define internal void @inner(i32 %x) !dbg !4 {
-  %next = add i32 %x, 1, !dbg !11
+  %next = sdiv i32 %x, 3, !dbg !11
     #dbg_value(i32 %next, !8, !DIExpression(), !11)
   call void @stop(), !dbg !11
   ret void, !dbg !11
@@ -23,7 +23,7 @@ define internal void @middle(i32 %x) !dbg !5 {
 }
 
 ; CHECK-LABEL: define void @outer(
-; CHECK-NEXT:  #dbg_value(i32 %n, {{.*}}DW_OP_plus_uconst, 1{{.*}}, [[FIRST:![0-9]+]])
+; CHECK-NEXT:  #dbg_value(i32 %n, {{.*}}DW_OP_div{{.*}}, [[FIRST:![0-9]+]])
 ; CHECK-NEXT:  call void @stop(), !dbg [[FIRST]]
 ; CHECK-NEXT:  #dbg_value(i32 %m, {{.*}}, [[SECOND:![0-9]+]])
 ; CHECK:       [[FIRST]] = !DILocation(line: 2, {{.*}} inlinedAt: [[MIDDLE:![0-9]+]])
