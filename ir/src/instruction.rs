@@ -269,6 +269,25 @@ keywords! {
     }
 }
 
+impl FloatPredicate {
+    /// By the outcomes that satisfy them: 1 is equal, 2 greater, 4 less and 8 unordered.
+    const ALL: [Self; 16] = {
+        use FloatPredicate::*;
+        [False, Oeq, Ogt, Oge, Olt, Ole, One, Ord, Uno, Ueq, Ugt, Uge, Ult, Ule, Une, True]
+    };
+
+    /// The predicate that is true exactly when this one is false.
+    pub fn negated(self) -> Self {
+        Self::ALL[self as usize ^ 15]
+    }
+
+    /// The predicate that gives the same result with the operands exchanged.
+    pub fn swapped(self) -> Self {
+        let outcomes = self as usize;
+        Self::ALL[outcomes & 9 | (outcomes & 2) << 1 | (outcomes & 4) >> 1]
+    }
+}
+
 keywords! {
     pub enum AtomicOrdering {
         Unordered = "unordered", Monotonic = "monotonic", Acquire = "acquire", Release = "release",

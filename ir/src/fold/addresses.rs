@@ -69,6 +69,13 @@ impl Context {
         (global.linkage != Linkage::ExternWeak && ty.is_sized()).then(|| self.layout.alloc_size(ty))?
     }
 
+    /// The size of the variable at `base`, if this module has the last word on it.
+    pub fn defined_size(&self, base: Const) -> Option<u64> {
+        let global = &self.globals[base.as_global()?];
+        let is_defined = matches!(global.kind, GlobalKind::Variable { initializer: Some(_), .. });
+        (is_defined && !may_be_replaced(global)).then(|| self.object_size(base))?
+    }
+
     /// The variable or function that `offset` bytes from `base` lie within.
     fn enclosing_object(&self, base: Const, offset: i64) -> Option<&Global> {
         let global = &self.globals[base.as_global()?];

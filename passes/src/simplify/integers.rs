@@ -9,7 +9,7 @@ pub(super) fn binary<'a>(op: BinaryOp, flags: Flags, x: Term<'a>, y: Term<'a>) -
     if x.value.is_undefined() || y.value.is_undefined() {
         // Only an undefined operand decides the result, so any defined one can stand for the other.
         let stand_in = |term: Term<'a>| if term.value.is_undefined() { term } else { term.constant(1) };
-        return Some(stand_in(x).apply(op, stand_in(y)));
+        return Some(stand_in(x).apply(op, stand_in(y))).filter(|result| result.is_constant());
     }
     let by_pattern = match op {
         Add => either_order((x, y), add),

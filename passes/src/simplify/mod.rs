@@ -13,6 +13,7 @@ mod known;
 mod others;
 mod plan;
 mod region;
+mod sweep;
 mod term;
 
 use mini_ir::{Const, Editor, Flags, Inst, Op, Type, Value};
@@ -22,6 +23,7 @@ pub(crate) use self::facts::Knowledge;
 pub(crate) use self::known::Known;
 pub(crate) use self::plan::Plan;
 pub(crate) use self::region::Region;
+pub(crate) use self::sweep::Sweep;
 pub(crate) use self::term::{Scene, Term, either_order};
 
 /// A constant or an existing value that `inst` can be replaced with. Nothing is edited.

@@ -37,16 +37,16 @@ impl Plan {
     }
 
     /// Inserts what a planned `value` is computed from before `next`, as work of `origin`, and describes the last step.
-    pub fn prepare(&mut self, editor: &mut Editor, value: Value, next: Inst, origin: Inst) -> Option<NewInst> {
+    pub fn prepare(&mut self, editor: &mut Editor, value: Value, next: Inst, origin: Option<Inst>) -> Option<NewInst> {
         let index = self.index_of(value)?;
         let Step { op, flags, ty, .. } = self.steps[index];
         let mut operands = self.steps[index].operands.clone();
         operands.iter_mut().for_each(|operand| *operand = self.insert(editor, *operand, next, origin));
-        Some(NewInst::new(op, ty, &operands).with_flags(flags).standing_for(&[origin]))
+        Some(NewInst::new(op, ty, &operands).with_flags(flags).standing_for(origin.as_slice()))
     }
 
     /// The real value for one that may be planned, which is then computed before `next`.
-    pub fn insert(&mut self, editor: &mut Editor, value: Value, next: Inst, origin: Inst) -> Value {
+    pub fn insert(&mut self, editor: &mut Editor, value: Value, next: Inst, origin: Option<Inst>) -> Value {
         let Some(index) = self.index_of(value) else { return value };
         if self.steps[index].inserted.is_none() {
             let new = self.prepare(editor, value, next, origin);

@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 
+use mini_ir::cfg::DomTree;
 use mini_ir::{
     BinaryOp, CastOp, Code, Const, Context, Editor, Flags, FunctionHeader, Inst, Int, IntPredicate, Intrinsic, Math, Op,
     Signature, Type, Value,
@@ -28,6 +29,10 @@ impl<'a> Scene<'a> {
     #[inline]
     pub fn term(&'a self, value: impl Into<Value>) -> Term<'a> {
         Term { scene: self, value: value.into() }
+    }
+
+    pub fn dominators(&self) -> Option<&'a DomTree> {
+        self.knowledge.map(|knowledge| &*knowledge.dominators)
     }
 
     /// Considers terms at another place for a while.

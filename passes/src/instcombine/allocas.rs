@@ -1,0 +1,81 @@
+//! Allocas that need no memory: those that nothing reads, and those that only hold a copy of a constant.
+
+use mini_ir::{Align, Const, Editor, Flags, Has, Inst, Intrinsic, ModRef, Op, Value};
+
+use crate::simplify::Sweep;
+
+/// An alloca with more uses is left alone.
+const MAX_USES: usize = 256;
+
+/// All that is done with an alloca whose address goes nowhere.
+#[derive(Default)]
+struct Uses {
+    /// Those whose uses are yet to be looked at.
+    addresses: Vec<Inst>,
+    markers: Vec<Inst>,
+    writes: Vec<Inst>,
+    is_read: bool,
+}
+
+pub(super) fn combine(sweep: &mut Sweep, alloca: Inst) -> Option<()> {
+    let editor = &*sweep.editor;
+    let uses = Uses::of(editor, alloca).filter(|_| editor.flags(alloca).is_empty())?;
+    let constant = if uses.is_read { Some(copied_constant(editor, alloca, &uses.writes)?) } else { None };
+    for &inst in uses.markers.iter().chain(&uses.writes) {
+        if !sweep.editor.is_erased(inst) {
+            sweep.erase(inst);
+        }
+    }
+    if let Some(constant) = constant.filter(|_| !sweep.editor.is_erased(alloca)) {
+        sweep.replace(alloca, constant);
+    }
+    Some(())
+}
+
+impl Uses {
+    fn of(editor: &Editor, alloca: Inst) -> Option<Self> {
+        let (mut uses, mut budget) = (Self::default(), MAX_USES);
+        let mut next = Some(alloca);
+        while let Some(address) = next {
+            for slot in editor.uses(address) {
+                budget = budget.checked_sub(1)?;
+                uses.note(editor, editor.user(slot), editor.operand_index(slot))?;
+                (!uses.is_read || uses.writes.len() <= 1).then_some(())?;
+            }
+            next = uses.addresses.pop();
+        }
+        Some(uses)
+    }
+
+    fn note(&mut self, editor: &Editor, user: Inst, index: usize) -> Option<()> {
+        let is_volatile = editor.flags(user).contains(Flags::VOLATILE);
+        match (editor.op(user), editor.context().call(editor, user)) {
+            (Op::Gep(_), _) => self.addresses.push(user),
+            (Op::Load(_), _) if !is_volatile => self.is_read = true,
+            (Op::Store(access), _) if index == 1 && !is_volatile && access.ordering.is_none() => self.writes.push(user),
+            (Op::Call(_), Some(call)) if !call.is_volatile() && !call.has_bundles() => match (call.intrinsic, index) {
+                (Some(Intrinsic::Lifetime), _) => self.markers.push(user),
+                (Some(Intrinsic::MemTransfer | Intrinsic::MemSet), 1) => self.writes.push(user),
+                _ => {
+                    let facts = call.argument_facts(index.checked_sub(1)?);
+                    let only_reads = facts.has.contains(Has::NOCAPTURE) && !facts.memory.arguments.contains(ModRef::WRITE);
+                    self.is_read = (only_reads || facts.has.contains(Has::BYVAL)).then_some(true)?;
+                }
+            },
+            _ => return None,
+        }
+        Some(())
+    }
+}
+
+/// The constant global that the only write copies into the alloca, if it can be read in the alloca's place.
+fn copied_constant(editor: &Editor, alloca: Inst, writes: &[Inst]) -> Option<Const> {
+    let (context, Op::Alloca(ty, align), &[copy]) = (editor.context(), editor.op(alloca), writes) else { return None };
+    let call = context.call(editor, copy).filter(|call| call.intrinsic == Some(Intrinsic::MemTransfer))?;
+    let &[target, source, ..] = call.arguments else { return None };
+    let source = source.as_const().filter(|source| source.ty() == editor.type_of(alloca) && target == Value::from(alloca))?;
+    let contents = context.constant_contents(source)?.ty();
+    let is_aligned = context.globals[source.as_global()?].align.unwrap_or(Align::ONE) >= align;
+    let is_as_large = editor.operands(alloca)[0].as_i64() == Some(1) && context.layout.alloc_size(contents)? >= context.layout.alloc_size(ty)?;
+    (is_aligned && is_as_large).then_some(source)
+}

@@ -1,0 +1,139 @@
+//! Moving operations through phis, in whichever direction leaves fewer, and dropping webs of phis that merge one value.
+
+use mini_ir::{Block, CastOp, Const, Inst, NewInst, Op, Position, Value};
+use smallvec::{SmallVec, smallvec};
+
+use super::is_common_width;
+use super::select::{sole_variable, substituted};
+use crate::simplify::{Sweep, Term};
+
+type Entries = SmallVec<[(Value, Block); 4]>;
+
+/// How many phis of a web or a block are looked at.
+const MAX_PHIS: usize = 16;
+
+pub(super) fn combine(sweep: &mut Sweep, phi: Inst) -> Option<()> {
+    erase_cycle(sweep, phi).or_else(|| collapse_web(sweep, phi)).or_else(|| merge_operations(sweep, phi))
+}
+
+/// Erases a phi that only feeds itself, through a chain of instructions with one use each.
+fn erase_cycle(sweep: &mut Sweep, phi: Inst) -> Option<()> {
+    let editor = &*sweep.editor;
+    let mut cycle: SmallVec<[Inst; 4]> = smallvec![phi];
+    loop {
+        let last = cycle[cycle.len() - 1];
+        let user = editor.users(last).next().filter(|_| editor.users(last).nth(1).is_none() && cycle.len() < MAX_PHIS)?;
+        if user == phi {
+            break;
+        }
+        cycle.push(Some(user).filter(|&user| editor.context().is_removable(editor, user))?);
+    }
+    let operands: Vec<Value> = cycle.iter().flat_map(|&inst| editor.operands(inst)).copied().collect();
+    sweep.remove(phi, |editor| editor.erase_all(&cycle));
+    sweep.release(&operands);
+    Some(())
+}
+
+/// Replaces a phi of phis into which only one other value flows.
+fn collapse_web(sweep: &mut Sweep, phi: Inst) -> Option<()> {
+    let editor = &*sweep.editor;
+    let (mut web, mut source, mut next): (SmallVec<[Inst; 4]>, _, _) = (smallvec![phi], None, 0);
+    while let Some(&member) = web.get(next) {
+        for (value, _) in editor.incoming(member) {
+            match value.as_inst().filter(|&inst| editor.op(inst) == Op::Phi) {
+                Some(inner) if web.contains(&inner) => {}
+                Some(inner) => web.push((web.len() < MAX_PHIS).then_some(inner)?),
+                None => (*source.get_or_insert(value) == value).then_some(())?,
+            }
+        }
+        next += 1;
+    }
+    let dominates = |definition: Inst| {
+        let here = editor.block_of(phi);
+        editor.block_of(definition) != here && sweep.knowledge.dominators.reaches(editor, definition, here)
+    };
+    sweep.replace(phi, source.filter(|source| source.as_inst().is_none_or(dominates))?);
+    Some(())
+}
+
+/// If every entry is the same operation on another first operand, does it once on a phi of those.
+fn merge_operations(sweep: &mut Sweep, phi: Inst) -> Option<()> {
+    let block = sweep.editor.block_of(phi);
+    let (model, entries) = sweep.ask(phi, first_operands).filter(|_| sweep.editor.has_room(block))?;
+    let editor = &mut *sweep.editor;
+    let origins: SmallVec<[Inst; 4]> = editor.incoming(phi).filter_map(|(value, _)| value.as_inst()).collect();
+    let flags = origins.iter().fold(editor.flags(model), |common, &origin| common & editor.flags(origin));
+    let (bound, mut operands) = (editor.inst_bound(), editor.operands(model).to_vec());
+    let twin = editor.phis(block).take(MAX_PHIS).find(|&other| editor.incoming(other).eq(entries.iter().copied()));
+    operands[0] = twin.unwrap_or_else(|| editor.insert_phi(block, editor.type_of(operands[0]), &[], &entries)).into();
+    let new = NewInst::new(editor.op(model), editor.type_of(phi), &operands).with_flags(flags).standing_for(&origins);
+    let merged = editor.insert(Position::Start(block), new);
+    editor.take_name(merged, phi);
+    sweep.replace(phi, merged);
+    sweep.visit_new(bound);
+    Some(())
+}
+
+/// One of the phi's entries, and the first operand of each.
+fn first_operands(phi: Term) -> Option<(Inst, Entries)> {
+    let model = phi.operands().next()?.once()?;
+    let source = model.operands().next()?;
+    let is_worthwhile = match model.op()? {
+        Op::Cast(CastOp::ZExt | CastOp::SExt) => source.is_bool(),
+        Op::Cast(CastOp::Trunc) => is_common_width(source.width()),
+        Op::Binary(op) => !op.is_division(),
+        op => matches!(op, Op::Cast(_) | Op::ExtractValue(_) | Op::FNeg),
+    };
+    (is_worthwhile && model.operands().skip(1).all(Term::is_constant)).then_some(())?;
+    let entries = phi.scene.code.incoming(phi.inst()?).map(|(value, from)| {
+        let entry = phi.scene.term(value).once().filter(|entry| entry.op() == model.op())?;
+        let is_alike = entry.operand(0).ty() == source.ty() && entry.operands().skip(1).eq(model.operands().skip(1));
+        (is_alike && entry.operand(0) != phi).then_some((entry.operand(0).value, from))
+    });
+    Some((model.inst()?, entries.collect::<Option<_>>()?))
+}
+
+/// Replaces an operation on a phi with a phi of its results, if at most one predecessor has to compute anything.
+pub(super) fn distribute(sweep: &mut Sweep, inst: Inst) -> Option<()> {
+    let op = sweep.editor.op(inst);
+    matches!(op, Op::Binary(_) | Op::Cast(_) | Op::ICmp(_) | Op::ExtractValue(_)).then_some(())?;
+    let (found, mut plan) = sweep.plan(inst, results_by_edge);
+    let (phi, mut entries) = found?;
+    let editor = &mut *sweep.editor;
+    let bound = editor.inst_bound();
+    for (value, from) in &mut entries {
+        let end = editor.terminator(*from);
+        *value = plan.insert(editor, *value, end, None);
+    }
+    let merged = editor.insert_phi(editor.block_of(phi), editor.type_of(inst), &[], &entries);
+    editor.take_name(merged, inst);
+    sweep.replace(inst, merged);
+    sweep.visit_new(bound);
+    Some(())
+}
+
+fn results_by_edge(it: Term) -> Option<(Inst, Entries)> {
+    let (scene, op) = (it.scene, it.op()?);
+    let phi = sole_variable(it).filter(|phi| phi.op() == Some(Op::Phi) && phi.operands().len() <= 8 * MAX_PHIS)?;
+    // The members of a pair are taken one by one, and then the pair goes.
+    let is_taken_apart = || phi.users().take(5).filter(|user| matches!(user.op(), Some(Op::ExtractValue(_)))).count() == phi.users().take(6).count();
+    let stays_common = it.width() <= 1 || is_common_width(it.width()) || it.ty() == phi.ty();
+    ((phi.is_used_once() || is_taken_apart()) && stays_common).then_some(())?;
+    let (code, block) = (scene.code, scene.code.block_of(phi.inst()?));
+    let mut may_compute = !matches!(op, Op::Binary(op) if op.is_division()) && code.block_of(it.inst()?) == block;
+    let mut entries = Entries::new();
+    for (value, from) in code.incoming(phi.inst()?) {
+        let (operands, end) = (substituted(it, scene.term(value)), code.terminator(from));
+        let result = match scene.at(end, || scene.simplify(op, it.flags(), it.ty(), &operands)) {
+            _ if !scene.dominators()?.is_reachable(from) => scene.term(Const::poison(it.ty())),
+            Some(result) if result != it && result != phi => result,
+            _ => {
+                // Computing on a back edge would only turn the loop's cycle round.
+                let is_plain = code.operands(end).len() == 1 && code.op(end) == Op::Br && scene.dominators()?.order(from) < scene.dominators()?.order(block);
+                (std::mem::take(&mut may_compute) && is_plain && phi.operands().len() > 2).then(|| it.with_operands(&operands))?
+            }
+        };
+        entries.push((result.value, from));
+    }
+    Some((phi.inst()?, entries))
+}
