@@ -23,7 +23,9 @@ impl Editor<'_> {
             left.retain(|id| !dominators.dominates(block, view.info.block_of(*id)));
             let recipe = left.first().and_then(|_| Recipe::for_inst(view.code, &view.context.layout, inst));
             if recipe.is_none() && !left.is_empty() && view.code.only_predecessor(block) == Some(home) {
-                view.still_in_force(home, &left).into_iter().for_each(|record| view.push_front(Gap::After(inst), record));
+                view.still_in_force(home, &left)
+                    .into_iter()
+                    .for_each(|record| view.push_front(Gap::After(inst), record));
             }
             left.into_iter().for_each(|id| view.substitute(id, inst.into(), recipe.as_ref()));
         });
@@ -37,7 +39,10 @@ impl Editor<'_> {
             self.redirect_use(self.operand_use(branch, index), operand);
         }
         if let Some(&[first, second]) = weights.as_deref() {
-            self.set_attachments(branch, self.context.with_branch_weights(self.attachments(branch), &[second, first], false));
+            self.set_attachments(
+                branch,
+                self.context.with_branch_weights(self.attachments(branch), &[second, first], false),
+            );
         }
     }
 
@@ -52,10 +57,17 @@ impl Editor<'_> {
 impl DebugView<'_> {
     /// Copies of those of `candidates` that no later record of `block` overrides.
     fn still_in_force(&self, block: Block, candidates: &[RecordId]) -> Vec<Record> {
-        let backwards = std::iter::successors(self.code.last(block), |&inst| self.code.previous(inst)).take(MAX_RECORDS);
-        let records = backwards.flat_map(|inst| self.info.records_in(Gap::before(self.code, inst)).collect::<Vec<_>>().into_iter().rev());
+        let backwards =
+            std::iter::successors(self.code.last(block), |&inst| self.code.previous(inst)).take(MAX_RECORDS);
+        let records = backwards
+            .flat_map(|inst| self.info.records_in(Gap::before(self.code, inst)).collect::<Vec<_>>().into_iter().rev());
         let mut seen = fxhash::FxHashSet::default();
-        let latest = records.take(MAX_RECORDS).filter(|&id| self.info[id].is_assignment() && seen.insert(self.info[id].variable(&self.context.metadata)));
-        latest.filter(|id| candidates.contains(id) && self.info[*id].assignment.is_none()).map(|id| self.info[id].clone()).collect()
+        let latest = records
+            .take(MAX_RECORDS)
+            .filter(|&id| self.info[id].is_assignment() && seen.insert(self.info[id].variable(&self.context.metadata)));
+        latest
+            .filter(|id| candidates.contains(id) && self.info[*id].assignment.is_none())
+            .map(|id| self.info[id].clone())
+            .collect()
     }
 }

@@ -25,7 +25,8 @@ impl<'a> Step<'a> {
     fn of(gep: Term<'a>) -> Option<Self> {
         let Op::Gep(element) = gep.op().filter(|_| gep.operands().len() == 2)? else { return None };
         let index = Some(gep.operand(1)).filter(|index| Some(index.ty()) == offset_type(gep))?;
-        let size = Some(gep.scene.context.layout.alloc_size(element)?).filter(|size| size >> (index.width() - 1) == 0)?;
+        let size =
+            Some(gep.scene.context.layout.alloc_size(element)?).filter(|size| size >> (index.width() - 1) == 0)?;
         Some(Self { base: gep.operand(0), element, size: index.bits(size.into()), index, flags: gep.flags() })
     }
 
@@ -35,7 +36,11 @@ impl<'a> Step<'a> {
 
     fn bytes(self) -> Term<'a> {
         let signed = if self.flags.contains(Flags::NUSW) { Flags::NSW } else { Flags::empty() };
-        if self.size.is_one() { self.index } else { self.index.apply_with(Mul, self.flags & Flags::NUW | signed, self.size) }
+        if self.size.is_one() {
+            self.index
+        } else {
+            self.index.apply_with(Mul, self.flags & Flags::NUW | signed, self.size)
+        }
     }
 }
 
@@ -52,7 +57,8 @@ pub(super) fn split(it: Term) -> Option<Term> {
     let (mut address, mut element, mut added) = (it.operand(0), source, 0i64);
     for (count, index) in (1..).zip(it.operands().skip(1)) {
         if count > 1 {
-            let field = if matches!(element.kind(), TypeKind::Struct { .. }) { index.int()?.unsigned() as u64 } else { 0 };
+            let field =
+                if matches!(element.kind(), TypeKind::Struct { .. }) { index.int()?.unsigned() as u64 } else { 0 };
             element = element.member(field).filter(|_| !element.is_vector())?;
         }
         let is_variable = index.int().is_none();
@@ -75,7 +81,9 @@ pub(super) fn fold(it: Term) -> Option<Term> {
         let inner = Step::of(base)?;
         let first = inner.constant_bytes()?;
         // Without `inbounds`, the sum of the offsets might wrap where neither step did.
-        let both = Some(flags & inner.flags).filter(|both| both.contains(Flags::INBOUNDS)).unwrap_or(flags & inner.flags & Flags::NUW);
+        let both = Some(flags & inner.flags)
+            .filter(|both| both.contains(Flags::INBOUNDS))
+            .unwrap_or(flags & inner.flags & Flags::NUW);
         return Some(advance(inner.base, Type::I8, index.constant((first + second).signed()), both));
     } else if let Some(bytes) = super::arithmetic::rescale(index, size).filter(|_| index.operand(1).int().is_some()) {
         return Some(advance(base, Type::I8, bytes, flags & Flags::INBOUNDS));
@@ -114,7 +122,9 @@ pub(super) fn compare(it: Term) -> Option<Term> {
     let (predicate, p, q) = it.icmp().filter(|(predicate, p, _)| p.ty().is_pointer() && !predicate.is_signed())?;
     if q.is_zero() && predicate.is_equality() {
         let integer = p.source(CastOp::IntToPtr).filter(|integer| Some(integer.ty()) == offset_type(p));
-        return integer.filter(|_| it.scene.context.layout.is_plain_pointer(p.ty())).map(|integer| integer.compare(predicate, 0));
+        return integer
+            .filter(|_| it.scene.context.layout.is_plain_pointer(p.ty()))
+            .map(|integer| integer.compare(predicate, 0));
     }
     let (first, second) = from_one_base(p, q)?;
     let (model, steps) = (first.or(second)?, || first.iter().chain(&second));
@@ -123,6 +133,8 @@ pub(super) fn compare(it: Term) -> Option<Term> {
     if is_inside && !model.size.is_zero() && steps().all(|step| step.size == model.size) {
         return Some(first.map_or(zero, |step| step.index).compare(predicate, second.map_or(zero, |step| step.index)));
     }
-    let is_free = steps().all(|step| step.size.is_one() || step.index.is_constant()) || p.is_used_once() || q.is_used_once();
-    ((is_inside || predicate.is_equality()) && is_free).then(|| first.map_or(zero, Step::bytes).compare(predicate, second.map_or(zero, Step::bytes)))
+    let is_free =
+        steps().all(|step| step.size.is_one() || step.index.is_constant()) || p.is_used_once() || q.is_used_once();
+    ((is_inside || predicate.is_equality()) && is_free)
+        .then(|| first.map_or(zero, Step::bytes).compare(predicate, second.map_or(zero, Step::bytes)))
 }

@@ -10,7 +10,7 @@ const MAX_USES: usize = 256;
 /// All that is done with an alloca whose address goes nowhere.
 #[derive(Default)]
 struct Uses {
-    /// Those whose uses are yet to be looked at.
+    /// The alloca, and the offsets from it.
     addresses: Vec<Inst>,
     markers: Vec<Inst>,
     writes: Vec<Inst>,
@@ -26,23 +26,30 @@ pub(super) fn combine(sweep: &mut Sweep, alloca: Inst) -> Option<()> {
             sweep.erase(inst);
         }
     }
-    if let Some(constant) = constant.filter(|_| !sweep.editor.is_erased(alloca)) {
-        sweep.replace(alloca, constant);
+    match constant {
+        _ if sweep.editor.is_erased(alloca) => {}
+        Some(constant) => sweep.replace(alloca, constant),
+        // The alloca must go too, or a variable in it would show what was there before.
+        None => {
+            let rest: Vec<Inst> =
+                uses.addresses.into_iter().filter(|&address| !sweep.editor.is_erased(address)).collect();
+            sweep.remove(alloca, |editor| editor.erase_all(&rest));
+        }
     }
+
     Some(())
 }
 
 impl Uses {
     fn of(editor: &Editor, alloca: Inst) -> Option<Self> {
-        let (mut uses, mut budget) = (Self::default(), MAX_USES);
-        let mut next = Some(alloca);
-        while let Some(address) = next {
+        let (mut uses, mut budget, mut next) = (Self { addresses: vec![alloca], ..Self::default() }, MAX_USES, 0);
+        while let Some(&address) = uses.addresses.get(next) {
             for slot in editor.uses(address) {
                 budget = budget.checked_sub(1)?;
                 uses.note(editor, editor.user(slot), editor.operand_index(slot))?;
                 (!uses.is_read || uses.writes.len() <= 1).then_some(())?;
             }
-            next = uses.addresses.pop();
+            next += 1;
         }
         Some(uses)
     }
@@ -58,7 +65,8 @@ impl Uses {
                 (Some(Intrinsic::MemTransfer | Intrinsic::MemSet), 1) => self.writes.push(user),
                 _ => {
                     let facts = call.argument_facts(index.checked_sub(1)?);
-                    let only_reads = facts.has.contains(Has::NOCAPTURE) && !facts.memory.arguments.contains(ModRef::WRITE);
+                    let only_reads =
+                        facts.has.contains(Has::NOCAPTURE) && !facts.memory.arguments.contains(ModRef::WRITE);
                     self.is_read = (only_reads || facts.has.contains(Has::BYVAL)).then_some(true)?;
                 }
             },
@@ -73,9 +81,11 @@ fn copied_constant(editor: &Editor, alloca: Inst, writes: &[Inst]) -> Option<Con
     let (context, Op::Alloca(ty, align), &[copy]) = (editor.context(), editor.op(alloca), writes) else { return None };
     let call = context.call(editor, copy).filter(|call| call.intrinsic == Some(Intrinsic::MemTransfer))?;
     let &[target, source, ..] = call.arguments else { return None };
-    let source = source.as_const().filter(|source| source.ty() == editor.type_of(alloca) && target == Value::from(alloca))?;
+    let source =
+        source.as_const().filter(|source| source.ty() == editor.type_of(alloca) && target == Value::from(alloca))?;
     let contents = context.constant_contents(source)?.ty();
     let is_aligned = context.globals[source.as_global()?].align.unwrap_or(Align::ONE) >= align;
-    let is_as_large = editor.operands(alloca)[0].as_i64() == Some(1) && context.layout.alloc_size(contents)? >= context.layout.alloc_size(ty)?;
+    let is_as_large = editor.operands(alloca)[0].as_i64() == Some(1)
+        && context.layout.alloc_size(contents)? >= context.layout.alloc_size(ty)?;
     (is_aligned && is_as_large).then_some(source)
 }

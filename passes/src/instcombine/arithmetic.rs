@@ -82,7 +82,9 @@ pub(super) fn sub<'a>(it: Term<'a>) -> Option<Term<'a>> {
     };
     let remainder = || {
         either_order(y.once()?.of(Mul)?, |quotient, divisor| match quotient.once()?.binary()? {
-            (op @ (UDiv | SDiv), a, b) if (a, b) == (x, divisor) => Some(x.apply(if op == UDiv { URem } else { SRem }, b)),
+            (op @ (UDiv | SDiv), a, b) if (a, b) == (x, divisor) => {
+                Some(x.apply(if op == UDiv { URem } else { SRem }, b))
+            }
             _ => None,
         })
     };
@@ -167,7 +169,9 @@ fn divide_by_constant<'a>(it: Term<'a>, op: BinaryOp, x: Term<'a>, c: Int) -> Op
     match (op, c.exact_log2()) {
         (UDiv, Some(amount)) => Some(x.apply_with(LShr, it.flags(), amount)),
         (URem, Some(_)) => Some(x & (c - c.like(1))),
-        (SDiv, Some(amount)) if it.has(Flags::EXACT) && !c.is_negative() => Some(x.apply_with(AShr, Flags::EXACT, amount)),
+        (SDiv, Some(amount)) if it.has(Flags::EXACT) && !c.is_negative() => {
+            Some(x.apply_with(AShr, Flags::EXACT, amount))
+        }
         (SDiv, _) if c.is_all_ones() => Some(it.constant(0).apply_with(Sub, Flags::NSW, x)),
         (UDiv | SDiv, _) if let Some((z, a)) = x.by_int(op) => {
             let product = a.apply(Mul, promise, c).filter(|product| !product.is_all_ones() && !product.is_zero())?;

@@ -22,9 +22,12 @@ fn inverse_within(term: Term, depth: u32) -> Option<Term> {
     let inverse = |operand| inverse_within(operand, depth.checked_sub(1)?);
     match (term.once()?.op()?, term.logical(And), term.logical(Or)) {
         (Op::ICmp(predicate), ..) => Some(term.operand(0).compare(predicate.negated(), term.operand(1))),
-        (Op::FCmp(predicate), ..) => {
-            Some(term.scene.build(Op::FCmp(predicate.negated()), term.flags(), term.ty(), &[term.operand(0), term.operand(1)]))
-        }
+        (Op::FCmp(predicate), ..) => Some(term.scene.build(
+            Op::FCmp(predicate.negated()),
+            term.flags(),
+            term.ty(),
+            &[term.operand(0), term.operand(1)],
+        )),
         (Op::Binary(op @ (And | Or)), ..) if !term.operand(1).is_constant() => {
             Some(inverse(term.operand(0))?.apply(dual(op), inverse(term.operand(1))?))
         }
@@ -42,12 +45,20 @@ pub(super) fn with_constant(it: Term) -> Option<Term> {
     let (op, x, y) = it.binary()?;
     let c = y.int()?;
     match (op, x.binary()) {
-        (Xor, _) if c.is_all_ones() && let Some(inverse) = free_inverse(x) => Some(inverse),
+        (Xor, _)
+            if c.is_all_ones()
+                && let Some(inverse) = free_inverse(x) =>
+        {
+            Some(inverse)
+        }
         (Xor, Some((Sub, a, z))) if c.is_all_ones() && a.int().is_some() => Some(z + !a),
         (Xor, _) if !c.is_all_ones() && x.shares_no_bit_with(y) => Some(x.apply_with(Or, Flags::DISJOINT, y)),
-        (And, Some((inner @ (Or | Xor), z, a))) if x.is_used_once() && a.int().is_some() => Some((z & c).apply(inner, a & c)),
+        (And, Some((inner @ (Or | Xor), z, a))) if x.is_used_once() && a.int().is_some() => {
+            Some((z & c).apply(inner, a & c))
+        }
         _ => {
-            let narrow = x.once()?.source(CastOp::ZExt).filter(|narrow| is_common_width(narrow.width()) || narrow.is_bool())?;
+            let narrow =
+                x.once()?.source(CastOp::ZExt).filter(|narrow| is_common_width(narrow.width()) || narrow.is_bool())?;
             let constant = if op == And { y.resize(narrow.ty(), false) } else { unextended(y, narrow.ty(), false)? };
             Some(narrow.apply(op, constant).resize(it.ty(), false))
         }
@@ -57,7 +68,9 @@ pub(super) fn with_constant(it: Term) -> Option<Term> {
 pub(super) fn with_variables<'a>(it: Term<'a>) -> Option<Term<'a>> {
     let (op, x, y) = it.binary().filter(|(.., y)| !y.is_constant())?;
     let absorb = |x: Term<'a>, y: Term<'a>| match (op, y.binary()?) {
-        (And | Or, (inner, a, b)) if inner == dual(op) => either_order((a, b), |a, b| a.is_inverse_of(x).then(|| x.apply(op, b))),
+        (And | Or, (inner, a, b)) if inner == dual(op) => {
+            either_order((a, b), |a, b| a.is_inverse_of(x).then(|| x.apply(op, b)))
+        }
         (Or, (Xor, ..)) => Some(x | y.beside(Xor, x)?),
         _ => None,
     };
@@ -65,7 +78,9 @@ pub(super) fn with_variables<'a>(it: Term<'a>) -> Option<Term<'a>> {
         let condition = y.source(CastOp::SExt).filter(|condition| op == And && condition.is_bool())?;
         Some(condition.select(x, x.constant(0)))
     };
-    either_order((x, y), absorb).or_else(|| either_order((x, y), mask_by_condition)).or_else(|| hoist_common(it, op, x, y))
+    either_order((x, y), absorb)
+        .or_else(|| either_order((x, y), mask_by_condition))
+        .or_else(|| hoist_common(it, op, x, y))
 }
 
 /// Does once, after the operation, what was done to both operands.
@@ -93,7 +108,8 @@ pub(super) fn join_tests<'a>(it: Term<'a>) -> Option<Term<'a>> {
     // The rules are for `or`; an `and` is the inverse of the `or` of the inverses.
     let flip = |predicate: IntPredicate| if op == Or { predicate } else { predicate.negated() };
     if (a, b) == (c, d) || (a, b) == (d, c) {
-        return either_predicate(flip(first), flip(if a == c { second } else { second.swapped() })).map(|joint| a.compare(flip(joint), b));
+        return either_predicate(flip(first), flip(if a == c { second } else { second.swapped() }))
+            .map(|joint| a.compare(flip(joint), b));
     }
     (x.is_used_once() || y.is_used_once()).then_some(())?;
     if let (Some((subject, left)), Some((same, right))) = (x.as_region_test(), y.as_region_test())
@@ -105,7 +121,8 @@ pub(super) fn join_tests<'a>(it: Term<'a>) -> Option<Term<'a>> {
             None => {
                 // Two values that differ in one bit.
                 let bit = Some(b.int()? ^ d.int()?).filter(|bit| bit.exact_log2().is_some())?;
-                (first == second && first == if op == Or { Eq } else { Ne } && a == c).then(|| (a & !bit).compare(first, b & !bit))
+                (first == second && first == if op == Or { Eq } else { Ne } && a == c)
+                    .then(|| (a & !bit).compare(first, b & !bit))
             }
         };
     }

@@ -25,7 +25,9 @@ pub(super) fn switch(sweep: &mut Sweep, inst: Inst) -> Option<()> {
         if let Some((x, offset)) = old.by_int(BinaryOp::Add) {
             return Some((x.value, cases.map(|case| Some(case.int()? - offset)).collect::<Option<Vec<Int>>>()?));
         }
-        let (op, x) = old.cast().filter(|(op, x)| matches!(op, CastOp::ZExt | CastOp::SExt) && super::is_common_width(x.width()))?;
+        let (op, x) = old
+            .cast()
+            .filter(|(op, x)| matches!(op, CastOp::ZExt | CastOp::SExt) && super::is_common_width(x.width()))?;
         let narrow = |case| super::casts::unextended(case, x.ty(), op == CastOp::SExt)?.int();
         Some((x.value, cases.map(narrow).collect::<Option<_>>()?))
     })?;

@@ -17,7 +17,9 @@ pub(super) fn intrinsic(it: Term) -> Option<Term> {
         Math::FShl | Math::FShr if it.width().is_power_of_two() && it.operands().len() == 4 => {
             let (amount, mask) = (it.operand(3), it.bits(i128::from(it.width()) - 1));
             match amount.int() {
-                Some(amount) if function == Math::FShr => x.call(Math::FShl, &[y, it.constant((-amount & mask).signed())]),
+                Some(amount) if function == Math::FShr => {
+                    x.call(Math::FShl, &[y, it.constant((-amount & mask).signed())])
+                }
                 _ => x.call(function, &[y, cheaper(amount, mask, 2)?]),
             }
         }
@@ -41,17 +43,21 @@ fn extremum<'a>(it: Term<'a>, function: Math, x: Term<'a>, y: Term<'a>) -> Optio
 /// `llvm.is.constant` and `llvm.objectsize`, where more optimisation cannot change the answer.
 fn query(it: Term) -> Option<Term> {
     let (code, context) = (it.scene.code, it.scene.context);
-    let call = context.call(code, it.inst()?).filter(|call| call.intrinsic == Some(mini_ir::Intrinsic::Other) && it.width() > 0)?;
+    let call = context
+        .call(code, it.inst()?)
+        .filter(|call| call.intrinsic == Some(mini_ir::Intrinsic::Other) && it.width() > 0)?;
     let &subject = call.arguments.first()?;
     if context.is_call_of(&call, "llvm.is.constant") {
         return subject.as_const()?.as_bits().map(|_| it.constant(1));
     }
     context.is_call_of(&call, "llvm.objectsize").then_some(())?;
-    let place = mini_pm::analysis::MemoryLocation::new(Subject { context, header: it.scene.header, code }, subject, Some(0));
+    let place =
+        mini_pm::analysis::MemoryLocation::new(Subject { context, header: it.scene.header, code }, subject, Some(0));
     let size = match (place.base.as_inst().map(|base| code.op(base)), place.base.as_const()) {
-        (Some(Op::Alloca(ty, _)), _) => {
-            context.layout.alloc_size(ty)?.checked_mul(it.scene.term(place.base).operand(0).int()?.unsigned().try_into().ok()?)?
-        }
+        (Some(Op::Alloca(ty, _)), _) => context
+            .layout
+            .alloc_size(ty)?
+            .checked_mul(it.scene.term(place.base).operand(0).int()?.unsigned().try_into().ok()?)?,
         (_, base) => context.defined_size(base?)?,
     };
     let left = u64::try_from(place.range()?.start).map_or(0, |offset| size.saturating_sub(offset));

@@ -11,7 +11,8 @@ const MAX_DEPTH: u32 = 6;
 
 /// The term of type `ty` of which `term` is the signed or unsigned extension.
 pub(super) fn unextended(term: Term, ty: Type, signed: bool) -> Option<Term> {
-    let constant = || Some(term.int().map(|_| term.resize(ty, signed))?).filter(|narrow| narrow.resize(term.ty(), signed) == term);
+    let constant =
+        || Some(term.int().map(|_| term.resize(ty, signed))?).filter(|narrow| narrow.resize(term.ty(), signed) == term);
     term.extended(signed).filter(|narrow| narrow.ty() == ty).or_else(constant)
 }
 
@@ -29,7 +30,11 @@ pub(super) fn merge(it: Term) -> Option<Term> {
         (Trunc, SExt) if middle.has(Flags::NSW) => Some(x.resize(ty, true)),
         (Trunc, ZExt) if x.ty() == ty || middle.is_used_once() && is_common_width(x.width()) => {
             let mask = |wide: Type| middle.constant(-1).resize(wide, false);
-            Some(if x.width() > it.width() { x.resize(ty, false) & mask(ty) } else { (x & mask(x.ty())).resize(ty, false) })
+            Some(if x.width() > it.width() {
+                x.resize(ty, false) & mask(ty)
+            } else {
+                (x & mask(x.ty())).resize(ty, false)
+            })
         }
         (SExt, SiToFp) | (ZExt, UiToFp) if x.width() >= 32 => Some(x.convert(outer, ty)),
         _ => None,

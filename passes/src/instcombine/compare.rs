@@ -19,11 +19,18 @@ pub(super) fn order_promise(predicate: IntPredicate) -> Flags {
 pub(super) fn fold(it: Term) -> Option<Term> {
     let (predicate, x, y) = it.icmp().filter(|(_, x, _)| x.width() > 0)?;
     if x.is_bool() && predicate.is_equality() {
-        return Some(if predicate == Ne { x ^ y } else if y.is_constant() { x ^ !y } else { !(x ^ y) });
+        return Some(if predicate == Ne {
+            x ^ y
+        } else if y.is_constant() {
+            x ^ !y
+        } else {
+            !(x ^ y)
+        });
     }
     one_way(predicate, x, y).or_else(|| one_way(predicate.swapped(), y, x)).or_else(|| {
         let is_unsigned = predicate.is_signed() && x.is_non_negative() && y.is_non_negative();
-        is_unsigned.then(|| it.scene.build(mini_ir::Op::ICmp(predicate.with_sign(false)), Flags::SAMESIGN, it.ty(), &[x, y]))
+        is_unsigned
+            .then(|| it.scene.build(mini_ir::Op::ICmp(predicate.with_sign(false)), Flags::SAMESIGN, it.ty(), &[x, y]))
     })
 }
 
@@ -34,8 +41,16 @@ fn one_way<'a>(predicate: IntPredicate, x: Term<'a>, y: Term<'a>) -> Option<Term
     let (op, a, b) = x.binary().filter(|_| !y.is_constant())?;
     let keeps_order = |term: Term| term.has(order_promise(predicate));
     match op {
-        Add if keeps_order(x) && let Some(z) = x.beside(Add, y) => Some(z.compare(predicate, 0)),
-        Xor if predicate.is_equality() && let Some(z) = x.beside(Xor, y) => Some(z.compare(predicate, 0)),
+        Add if keeps_order(x)
+            && let Some(z) = x.beside(Add, y) =>
+        {
+            Some(z.compare(predicate, 0))
+        }
+        Xor if predicate.is_equality()
+            && let Some(z) = x.beside(Xor, y) =>
+        {
+            Some(z.compare(predicate, 0))
+        }
         Sub if a == y && keeps_order(x) => Some(b.compare(predicate.swapped(), 0)),
         Sub if a == y && matches!(predicate, Ugt | Ule) => Some(b.compare(predicate, a)),
         _ if x.op() != y.op() => None,

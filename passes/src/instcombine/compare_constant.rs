@@ -24,7 +24,12 @@ pub(super) fn fold(it: Term) -> Option<Term> {
     }
 }
 
-fn of_variables<'a>(predicate: IntPredicate, x: Term<'a>, (op, a, b): (BinaryOp, Term<'a>, Term<'a>), c: Int) -> Option<Term<'a>> {
+fn of_variables<'a>(
+    predicate: IntPredicate,
+    x: Term<'a>,
+    (op, a, b): (BinaryOp, Term<'a>, Term<'a>),
+    c: Int,
+) -> Option<Term<'a>> {
     match (op, predicate) {
         (Sub, Eq | Ne) if a.int().is_some() => Some(b.compare(predicate, a - c)),
         // A difference that is needed anyway sets the flags for free.
@@ -42,7 +47,12 @@ fn of_variables<'a>(predicate: IntPredicate, x: Term<'a>, (op, a, b): (BinaryOp,
 }
 
 /// `x` is `a op k`.
-fn equality<'a>(predicate: IntPredicate, x: Term<'a>, (op, a, k): (BinaryOp, Term<'a>, Int), c: Int) -> Option<Term<'a>> {
+fn equality<'a>(
+    predicate: IntPredicate,
+    x: Term<'a>,
+    (op, a, k): (BinaryOp, Term<'a>, Int),
+    c: Int,
+) -> Option<Term<'a>> {
     let solved = |solution: Option<Int>| Some(solution.map_or(x.truth(predicate == Ne), |c| a.compare(predicate, c)));
     let when_equal = |order: IntPredicate| if predicate == Eq { order } else { order.negated() };
     let (nuw, nsw, exact) = (x.has(Flags::NUW), x.has(Flags::NSW), x.has(Flags::EXACT));
@@ -56,7 +66,9 @@ fn equality<'a>(predicate: IntPredicate, x: Term<'a>, (op, a, k): (BinaryOp, Ter
         UDiv | SDiv if exact => solved(c.apply(Mul, if op == UDiv { Flags::NUW } else { Flags::NSW }, k)),
         LShr | AShr if c.is_zero() => Some(a.compare(when_equal(Ult), k.like(1 << k.as_shift()?))),
         UDiv if c.is_zero() => Some(a.compare(when_equal(Ult), k)),
-        SRem if c.is_zero() && k.exact_log2().is_some() && x.is_used_once() => Some((a & (k - k.like(1))).compare(predicate, c)),
+        SRem if c.is_zero() && k.exact_log2().is_some() && x.is_used_once() => {
+            Some((a & (k - k.like(1))).compare(predicate, c))
+        }
         And if c == k && k.exact_log2().is_some() => Some(x.compare(predicate.negated(), 0)),
         And if c.is_zero() && (-k).exact_log2().is_some() && x.is_used_once() => Some(a.compare(when_equal(Ult), -k)),
         And if x.is_used_once() => {
@@ -77,7 +89,8 @@ fn order<'a>(predicate: IntPredicate, x: Term<'a>, (op, a, k): (BinaryOp, Term<'
     match op {
         Add if x.is_used_once() || a.op() != Some(mini_ir::Op::Phi) => {
             let moved = || Region::satisfying(predicate, c)?.moved_by(-k).as_comparison();
-            let (predicate, c) = c.apply(Sub, promise, k).filter(|_| x.has(promise)).map(|c| (predicate, c)).or_else(moved)?;
+            let (predicate, c) =
+                c.apply(Sub, promise, k).filter(|_| x.has(promise)).map(|c| (predicate, c)).or_else(moved)?;
             Some(a.compare(predicate, c))
         }
         Xor if k.is_all_ones() => Some(a.compare(predicate.swapped(), !c)),
@@ -85,7 +98,9 @@ fn order<'a>(predicate: IntPredicate, x: Term<'a>, (op, a, k): (BinaryOp, Term<'
         LShr | AShr if (op == AShr) == signed && x.is_used_once() => from(least.apply(Shl, promise, k)?),
         UDiv if !signed && x.is_used_once() => from(least.apply(Mul, promise, k)?),
         Shl if x.has(promise) => from(least.apply(if signed { AShr } else { LShr }, Flags::EXACT, k)?),
-        Mul if x.has(promise) && k.signed() > 0 => from(least.apply(if signed { SDiv } else { UDiv }, Flags::EXACT, k)?),
+        Mul if x.has(promise) && k.signed() > 0 => {
+            from(least.apply(if signed { SDiv } else { UDiv }, Flags::EXACT, k)?)
+        }
         _ => None,
     }
 }

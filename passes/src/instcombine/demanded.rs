@@ -20,7 +20,9 @@ pub(super) fn operand(it: Term) -> Option<Term> {
 /// A simpler term that agrees with `term` in the bits of `mask`.
 pub(super) fn cheaper(term: Term, mask: Int, depth: u32) -> Option<Term> {
     term.inst().filter(|_| depth > 0 && !mask.is_all_ones())?;
-    bypassed(term, mask).or_else(|| weakened(term.once()?, mask)).or_else(|| with_cheaper_operand(term.once()?, mask, depth - 1))
+    bypassed(term, mask)
+        .or_else(|| weakened(term.once()?, mask))
+        .or_else(|| with_cheaper_operand(term.once()?, mask, depth - 1))
 }
 
 /// The bits that can carry into those of `mask`.

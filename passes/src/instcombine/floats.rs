@@ -27,15 +27,23 @@ pub(super) fn binary<'a>(it: Term<'a>) -> Option<Term<'a>> {
     let negate = |x| Some(it.scene.build(Op::FNeg, it.flags(), it.ty(), &[x]));
     match (op, value(y)) {
         (FAdd, _) => either_order((x, y), |x, y| apply(x, FSub, negated(y)?)),
-        (FSub, _) if value(x).is_some_and(|zero| zero == 0.0 && (zero.is_sign_negative() || it.has(Flags::NSZ))) => negate(y),
+        (FSub, _) if value(x).is_some_and(|zero| zero == 0.0 && (zero.is_sign_negative() || it.has(Flags::NSZ))) => {
+            negate(y)
+        }
         (FSub, Some(c)) if !c.is_nan() => apply(x, FAdd, number(y, -c)?),
         (FSub, _) => apply(x, FAdd, negated(y)?),
         (FMul, Some(-1.0)) => negate(x),
-        (FMul | FDiv, Some(c)) if !c.is_nan() && let Some(z) = negated(x) => apply(z, op, number(y, -c)?),
+        (FMul | FDiv, Some(c))
+            if !c.is_nan()
+                && let Some(z) = negated(x) =>
+        {
+            apply(z, op, number(y, -c)?)
+        }
         (FDiv, Some(c)) => {
             let is_power_of_two = c.to_bits() << 12 == 0;
             let is_normal = |value: f64| (value as f32).is_normal();
-            ((is_power_of_two || it.has(Flags::ARCP)) && is_normal(c) && is_normal(c.recip())).then(|| apply(x, FMul, number(y, c.recip())?))?
+            ((is_power_of_two || it.has(Flags::ARCP)) && is_normal(c) && is_normal(c.recip()))
+                .then(|| apply(x, FMul, number(y, c.recip())?))?
         }
         (FMul | FDiv, None) => apply(negated(x)?, op, negated(y)?),
         _ => None,
@@ -44,7 +52,8 @@ pub(super) fn binary<'a>(it: Term<'a>) -> Option<Term<'a>> {
 
 /// The `float` that a `double` was made from without loss.
 fn as_float(term: Term) -> Option<Term> {
-    let constant = || value(term).filter(|&value| value == 0.0 || (value as f32).is_normal() && f64::from(value as f32) == value);
+    let constant =
+        || value(term).filter(|&value| value == 0.0 || (value as f32).is_normal() && f64::from(value as f32) == value);
     let extended = term.source(FpExt).filter(|source| source.ty() == FLOAT);
     extended.or_else(|| Some(term.scene.term(Const::from_f64(FLOAT, constant()?)?))).filter(|_| term.ty() == DOUBLE)
 }
@@ -58,10 +67,14 @@ pub(super) fn cast(it: Term) -> Option<Term> {
         }
         (op @ (FpToSi | FpToUi), x) => {
             let (inner, source) = x.cast()?;
-            let digits = [(FLOAT, f32::MANTISSA_DIGITS), (DOUBLE, f64::MANTISSA_DIGITS)].into_iter().find(|kind| kind.0 == x.ty().scalar());
+            let digits = [(FLOAT, f32::MANTISSA_DIGITS), (DOUBLE, f64::MANTISSA_DIGITS)]
+                .into_iter()
+                .find(|kind| kind.0 == x.ty().scalar());
             match inner {
                 FpExt => Some(source.convert(op, it.ty())),
-                SiToFp | UiToFp => source.fits(digits?.1, inner == SiToFp).then(|| source.resize(it.ty(), inner == SiToFp)),
+                SiToFp | UiToFp => {
+                    source.fits(digits?.1, inner == SiToFp).then(|| source.resize(it.ty(), inner == SiToFp))
+                }
                 _ => None,
             }
         }

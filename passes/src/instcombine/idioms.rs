@@ -9,7 +9,8 @@ use crate::simplify::{Region, Term, either_order};
 
 pub(super) fn extremum(it: Term) -> Option<Term> {
     let (condition, x, y) = it.choice()?;
-    let (predicate, a, b) = condition.icmp().filter(|(predicate, a, _)| !predicate.is_equality() && a.ty() == it.ty())?;
+    let (predicate, a, b) =
+        condition.icmp().filter(|(predicate, a, _)| !predicate.is_equality() && a.ty() == it.ty())?;
     let forms = [(predicate, a, b), (predicate.swapped(), b, a)].into_iter();
     forms.filter(|_| it.width() > 0).find_map(|(predicate, a, b)| {
         chosen_when(predicate, a, b, x, y).or_else(|| chosen_when(predicate.negated(), a, b, y, x))
@@ -27,7 +28,8 @@ fn chosen_when<'a>(predicate: IntPredicate, a: Term<'a>, b: Term<'a>, x: Term<'a
         let orders = [order, order.swapped().negated()];
         let region = |predicate, bound: Term| Region::satisfying(predicate, bound.int()?);
         b == bound && orders.contains(&predicate)
-            || region(predicate, b).is_some_and(|chosen| orders.iter().any(|&order| region(order, bound) == Some(chosen)))
+            || region(predicate, b)
+                .is_some_and(|chosen| orders.iter().any(|&order| region(order, bound) == Some(chosen)))
     };
     if y.negated() == Some(a) && chooses(Sgt, a.constant(0)) {
         return a.call(Math::Abs, &[a.truth(y.has(Flags::NSW))]);
@@ -48,13 +50,16 @@ pub(super) fn rotate<'a>(it: Term<'a>) -> Option<Term<'a>> {
                 (Some(amount), Some(rest)) if amount.width() >= 8 => (amount, rest),
                 _ => (amount, rest),
             };
-            let unmasked = |term: Term<'a>| term.of(And).filter(|(_, mask)| mask.is(i128::from(width) - 1)).map(|masked| masked.0);
+            let unmasked =
+                |term: Term<'a>| term.of(And).filter(|(_, mask)| mask.is(i128::from(width) - 1)).map(|masked| masked.0);
             let (masked, (whole, part)) = (unmasked(rest), unmasked(rest).unwrap_or(rest).of(Sub)?);
             let is_whole = whole.is(width.into()) || masked.is_some() && whole.is(0);
             (is_whole && (part == amount || unmasked(amount) == Some(part))).then_some(())
         };
         (x == y && width.is_power_of_two()).then_some(())?;
-        is_rest(left, right).and_then(|()| x.call(Math::FShl, &[x, left])).or_else(|| is_rest(right, left).and_then(|()| x.call(Math::FShr, &[x, right])))
+        is_rest(left, right)
+            .and_then(|()| x.call(Math::FShl, &[x, left]))
+            .or_else(|| is_rest(right, left).and_then(|()| x.call(Math::FShr, &[x, right])))
     })
 }
 
@@ -72,14 +77,21 @@ pub(super) fn byte_swap(it: Term) -> Option<Term> {
 fn bytes_of<'a>(term: Term<'a>, budget: &mut u32) -> Option<Bytes<'a>> {
     let count = Some(term.width() / 8).filter(|&count| count * 8 == term.width() && count <= 8)? as usize;
     *budget = budget.checked_sub(1)?;
-    let whole_bytes = |amount: Term| Some(amount.int()?.as_shift()? as usize).filter(|bits| bits % 8 == 0).map(|bits| bits / 8);
-    let is_byte_mask = |mask: Term| mask.int().is_some_and(|mask| mask.unsigned().to_le_bytes().iter().all(|byte| matches!(byte, 0 | 0xff)));
+    let whole_bytes =
+        |amount: Term| Some(amount.int()?.as_shift()? as usize).filter(|bits| bits % 8 == 0).map(|bits| bits / 8);
+    let is_byte_mask = |mask: Term| {
+        mask.int().is_some_and(|mask| mask.unsigned().to_le_bytes().iter().all(|byte| matches!(byte, 0 | 0xff)))
+    };
     let mut bytes = match (term.binary(), term.cast()) {
         (Some((Or, x, y)), _) if !y.is_constant() => {
             let pairs = bytes_of(x, budget)?.into_iter().zip(bytes_of(y, budget)?);
-            pairs.map(|(first, second)| (first.is_none() || second.is_none()).then(|| first.or(second))).collect::<Option<_>>()?
+            pairs
+                .map(|(first, second)| (first.is_none() || second.is_none()).then(|| first.or(second)))
+                .collect::<Option<_>>()?
         }
-        (Some((Shl, x, y)), _) if let Some(by) = whole_bytes(y) => std::iter::repeat_n(None, by).chain(bytes_of(x, budget)?).collect(),
+        (Some((Shl, x, y)), _) if let Some(by) = whole_bytes(y) => {
+            std::iter::repeat_n(None, by).chain(bytes_of(x, budget)?).collect()
+        }
         (Some((LShr, x, y)), _) if let Some(by) = whole_bytes(y) => bytes_of(x, budget)?[by..].into(),
         (Some((And, x, mask)), _) if is_byte_mask(mask) => {
             let kept = bytes_of(x, budget)?.into_iter().zip(mask.int()?.unsigned().to_le_bytes());

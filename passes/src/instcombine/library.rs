@@ -22,7 +22,8 @@ pub(super) fn name_called(it: Term) -> Option<&'static [u8]> {
         let sets = [signature.function, header.signature.function, it.scene.header.signature.function];
         !sets.iter().flat_map(|set| set.attributes()).any(forbids)
     };
-    let is_plain = header.signature.ty == signature.ty && signature.bundles.is_empty() && signature.convention.is_none();
+    let is_plain =
+        header.signature.ty == signature.ty && signature.bundles.is_empty() && signature.convention.is_none();
     (is_plain && name.bytes().len() <= "strncmp".len() && is_ours()).then_some(name.bytes())
 }
 
@@ -50,7 +51,9 @@ fn byte(pointer: Term, offset: i64) -> Option<u8> {
 
 fn compare<'a>(it: Term<'a>, p: Term<'a>, q: Term<'a>, count: i64, stops_at_zero: bool) -> Option<Term<'a>> {
     (p.ty().is_pointer() && q.ty().is_pointer()).then_some(())?;
-    let first = |pointer| it.scene.build(Op::Load(Access::plain(Align::ONE)), Flags::empty(), Type::I8, &[pointer]).resize(it.ty(), false);
+    let first = |pointer| {
+        it.scene.build(Op::Load(Access::plain(Align::ONE)), Flags::empty(), Type::I8, &[pointer]).resize(it.ty(), false)
+    };
     if p == q {
         return Some(it.constant(0));
     } else if count == 1 {

@@ -10,7 +10,8 @@ use crate::simplify::Sweep;
 const MAX_DISTANCE: usize = 12;
 
 fn is_plain_access(editor: &Editor, inst: Inst) -> bool {
-    matches!(editor.op(inst), Op::Load(access) | Op::Store(access) if access.ordering.is_none()) && !editor.flags(inst).contains(Flags::VOLATILE)
+    matches!(editor.op(inst), Op::Load(access) | Op::Store(access) if access.ordering.is_none())
+        && !editor.flags(inst).contains(Flags::VOLATILE)
 }
 
 fn preceding(editor: &Editor, inst: Inst) -> impl Iterator<Item = Inst> + Clone {
@@ -25,15 +26,20 @@ pub(super) fn load(sweep: &mut Sweep, aliases: &AliasAnalysis, load: Inst) -> Op
         let value = match (editor.op(earlier), editor.operands(earlier)) {
             (Op::Store(_), &[value, same]) if same == pointer => value,
             // Other metadata might make it poison where this load is not.
-            (Op::Load(_), &[same]) if same == pointer && editor.attachments(earlier) == editor.attachments(load) => earlier.into(),
+            (Op::Load(_), &[same]) if same == pointer && editor.attachments(earlier) == editor.attachments(load) => {
+                earlier.into()
+            }
             _ => return None,
         };
         Some((earlier, value))
     })?;
     (editor.type_of(value) == ty && is_plain_access(editor, source)).then_some(())?;
-    let (subject, mut between) = (Subject::new(editor), preceding(editor, load).take_while(|&inst| inst != source));
+    let subject = Subject::new(editor);
     let location = MemoryLocation::accessed_by(subject, load)?;
-    between.all(|inst| !aliases.mod_ref(subject, inst, &location).contains(ModRef::WRITE)).then(|| sweep.replace(load, value))
+    let is_kept = preceding(editor, load)
+        .take_while(|&inst| inst != source)
+        .all(|inst| !aliases.mod_ref(subject, inst, &location).contains(ModRef::WRITE));
+    is_kept.then(|| sweep.replace(load, value))
 }
 
 /// Erases a store of poison, or of what was just loaded from there.
@@ -41,8 +47,11 @@ pub(super) fn store(sweep: &mut Sweep, store: Inst) -> Option<()> {
     let editor = &*sweep.editor;
     let &[value, pointer] = editor.operands(store) else { return None };
     let is_unchanged = |load: Inst| {
-        let mut untouched = preceding(editor, store).take_while(|&inst| !editor.context().effects(editor, inst).memory.contains(ModRef::WRITE));
-        matches!(editor.op(load), Op::Load(_)) && editor.operands(load) == [pointer] && untouched.any(|inst| inst == load)
+        let mut untouched = preceding(editor, store)
+            .take_while(|&inst| !editor.context().effects(editor, inst).memory.contains(ModRef::WRITE));
+        matches!(editor.op(load), Op::Load(_))
+            && editor.operands(load) == [pointer]
+            && untouched.any(|inst| inst == load)
     };
     let is_idle = value.as_const().is_some_and(Const::is_poison) || value.as_inst().is_some_and(is_unchanged);
     (is_idle && is_plain_access(editor, store)).then(|| sweep.erase(store))
@@ -50,7 +59,9 @@ pub(super) fn store(sweep: &mut Sweep, store: Inst) -> Option<()> {
 
 pub(super) fn call(sweep: &mut Sweep, inst: Inst) -> Option<()> {
     let (editor, context) = (&*sweep.editor, sweep.editor.context());
-    let call = context.call(editor, inst).filter(|call| !call.has_bundles() && !call.is_volatile() && !editor.is_used(inst))?;
+    let call = context
+        .call(editor, inst)
+        .filter(|call| !call.has_bundles() && !call.is_volatile() && !editor.is_used(inst))?;
     let is_idle = match (call.intrinsic, call.arguments) {
         _ if editor.flags(inst).contains(Flags::MUSTTAIL) => false,
         (Some(Intrinsic::MemTransfer | Intrinsic::MemSet), &[target, source, length, _]) => {
@@ -59,7 +70,9 @@ pub(super) fn call(sweep: &mut Sweep, inst: Inst) -> Option<()> {
             }
             true
         }
-        (Some(Intrinsic::Hint), &[condition]) => context.is_call_of(&call, "llvm.assume") && condition == Const::bool(true).into(),
+        (Some(Intrinsic::Hint), &[condition]) => {
+            context.is_call_of(&call, "llvm.assume") && condition == Const::bool(true).into()
+        }
         (None, &[pointer]) => pointer == Const::zero(Type::PTR).into() && sweep.ask(inst, name_called) == Some(b"free"),
         _ => false,
     };
@@ -74,7 +87,9 @@ fn access_directly(sweep: &mut Sweep, inst: Inst) -> Option<()> {
     let width = length.as_i64().filter(|length| matches!(length, 1 | 2 | 4 | 8))? as u32 * 8;
     let access = |index: usize| Access::plain(call.argument_facts(index).align);
     let (to, from, bound) = (access(0), access(1), editor.inst_bound());
-    let tags = editor.attachments(inst).filter(|kind, _| ["alias.scope", "noalias", "llvm.access.group"].iter().any(|&kept| kind.is(kept)));
+    let tags = editor
+        .attachments(inst)
+        .filter(|kind, _| ["alias.scope", "noalias", "llvm.access.group"].iter().any(|&kept| kind.is(kept)));
     let value: Value = if call.intrinsic == Some(Intrinsic::MemSet) {
         let byte = source.as_int().filter(|byte| byte.width() == 8)?;
         Const::from(Int::new(width, byte.unsigned() as i128 * 0x0101_0101_0101_0101)).into()

@@ -34,12 +34,18 @@ use mini_pm::{Parameter, Pass, PassContext, Preserved, Run};
 
 use crate::simplify::{Sweep, Term};
 
-const MAX_ITERATIONS: Parameter = Parameter::number("max-iterations", 1, "sweep again until nothing changes, at most this often");
-const VERIFY_FIXPOINT: Parameter = Parameter::switch("verify-fixpoint", false, "accepted for LLVM's pipelines, and ignored");
+const MAX_ITERATIONS: Parameter =
+    Parameter::number("max-iterations", 1, "sweep again until nothing changes, at most this often");
+const VERIFY_FIXPOINT: Parameter =
+    Parameter::switch("verify-fixpoint", false, "accepted for LLVM's pipelines, and ignored");
 
 mini_pm::register!(
-    Pass::new("instcombine", "rewrites groups of instructions into fewer, cheaper and canonical ones", Run::Function(instcombine))
-        .with_parameters(&[MAX_ITERATIONS, VERIFY_FIXPOINT])
+    Pass::new(
+        "instcombine",
+        "rewrites groups of instructions into fewer, cheaper and canonical ones",
+        Run::Function(instcombine)
+    )
+    .with_parameters(&[MAX_ITERATIONS, VERIFY_FIXPOINT])
 );
 
 type Rule = for<'a> fn(Term<'a>) -> Option<Term<'a>>;
@@ -47,7 +53,9 @@ type Rule = for<'a> fn(Term<'a>) -> Option<Term<'a>>;
 /// The rules for an operation, in the order in which they are tried.
 fn rules(op: Op) -> &'static [Rule] {
     match op {
-        Op::Binary(Add) => &[constant_last, arithmetic::merge_constants, select::distribute, arithmetic::add, arithmetic::factor],
+        Op::Binary(Add) => {
+            &[constant_last, arithmetic::merge_constants, select::distribute, arithmetic::add, arithmetic::factor]
+        }
         Op::Binary(Sub) => &[select::distribute, arithmetic::sub, addresses::difference, arithmetic::factor],
         Op::Binary(Mul) => &[constant_last, arithmetic::merge_constants, select::distribute, arithmetic::mul],
         Op::Binary(UDiv | SDiv | URem | SRem) => &[select::distribute, arithmetic::divide],

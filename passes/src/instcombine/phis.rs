@@ -22,7 +22,8 @@ fn erase_cycle(sweep: &mut Sweep, phi: Inst) -> Option<()> {
     let mut cycle: SmallVec<[Inst; 4]> = smallvec![phi];
     loop {
         let last = cycle[cycle.len() - 1];
-        let user = editor.users(last).next().filter(|_| editor.users(last).nth(1).is_none() && cycle.len() < MAX_PHIS)?;
+        let user =
+            editor.users(last).next().filter(|_| editor.users(last).nth(1).is_none() && cycle.len() < MAX_PHIS)?;
         if user == phi {
             break;
         }
@@ -116,7 +117,10 @@ fn results_by_edge(it: Term) -> Option<(Inst, Entries)> {
     let (scene, op) = (it.scene, it.op()?);
     let phi = sole_variable(it).filter(|phi| phi.op() == Some(Op::Phi) && phi.operands().len() <= 8 * MAX_PHIS)?;
     // The members of a pair are taken one by one, and then the pair goes.
-    let is_taken_apart = || phi.users().take(5).filter(|user| matches!(user.op(), Some(Op::ExtractValue(_)))).count() == phi.users().take(6).count();
+    let is_taken_apart = || {
+        phi.users().take(5).filter(|user| matches!(user.op(), Some(Op::ExtractValue(_)))).count()
+            == phi.users().take(6).count()
+    };
     let stays_common = it.width() <= 1 || is_common_width(it.width()) || it.ty() == phi.ty();
     ((phi.is_used_once() || is_taken_apart()) && stays_common).then_some(())?;
     let (code, block) = (scene.code, scene.code.block_of(phi.inst()?));
@@ -129,8 +133,11 @@ fn results_by_edge(it: Term) -> Option<(Inst, Entries)> {
             Some(result) if result != it && result != phi => result,
             _ => {
                 // Computing on a back edge would only turn the loop's cycle round.
-                let is_plain = code.operands(end).len() == 1 && code.op(end) == Op::Br && scene.dominators()?.order(from) < scene.dominators()?.order(block);
-                (std::mem::take(&mut may_compute) && is_plain && phi.operands().len() > 2).then(|| it.with_operands(&operands))?
+                let is_plain = code.operands(end).len() == 1
+                    && code.op(end) == Op::Br
+                    && scene.dominators()?.order(from) < scene.dominators()?.order(block);
+                (std::mem::take(&mut may_compute) && is_plain && phi.operands().len() > 2)
+                    .then(|| it.with_operands(&operands))?
             }
         };
         entries.push((result.value, from));

@@ -28,9 +28,9 @@ fn honoured(it: Term) -> Option<Flags> {
         Op::Cast(CastOp::Trunc) => {
             flag_if(Flags::NUW, &|| x.fits(it.width(), false)) | flag_if(Flags::NSW, &|| x.fits(it.width(), true))
         }
-        Op::Gep(_) if it.has(Flags::NUSW) => {
-            flag_if(Flags::NUW, &|| it.operands().skip(1).all(|index| index.is_workable() && index.width() <= 64 && index.is_non_negative()))
-        }
+        Op::Gep(_) if it.has(Flags::NUSW) => flag_if(Flags::NUW, &|| {
+            it.operands().skip(1).all(|index| index.is_workable() && index.width() <= 64 && index.is_non_negative())
+        }),
         _ => return None,
     })
 }

@@ -26,7 +26,9 @@ pub(super) fn distribute<'a>(it: Term<'a>) -> Option<Term<'a>> {
     // A division is safe only in the arm that is chosen. A boolean select is an `and` or `or`.
     let may_add = select.is_used_once() && !matches!(op, Op::Binary(op) if op.is_division()) && !select.is_bool();
     match (simplified(x), simplified(y)) {
-        (Some(x), Some(y)) if select.is_used_once() || x.is_constant() && y.is_constant() => Some(condition.select(x, y)),
+        (Some(x), Some(y)) if select.is_used_once() || x.is_constant() && y.is_constant() => {
+            Some(condition.select(x, y))
+        }
         (Some(x), None) if may_add && it.is_bool() => Some(condition.select(x, computed(y))),
         (None, Some(y)) if may_add && it.is_bool() => Some(condition.select(computed(x), y)),
         _ => None,
@@ -58,7 +60,9 @@ pub(super) fn fold<'a>(it: Term<'a>) -> Option<Term<'a>> {
     if new_x.is_some() || new_y.is_some() {
         return Some(it.with_operands(&[condition, new_x.unwrap_or(x), new_y.unwrap_or(y)]));
     }
-    of_constants(it, condition, x, y).or_else(|| of_equal(condition, x, y)).or_else(|| of_like_operations(it, condition, x, y))
+    of_constants(it, condition, x, y)
+        .or_else(|| of_equal(condition, x, y))
+        .or_else(|| of_like_operations(it, condition, x, y))
 }
 
 /// What an arm that is itself a select comes to, given the outcome that chooses it.
@@ -79,9 +83,12 @@ fn of_constants<'a>(it: Term<'a>, condition: Term<'a>, x: Term<'a>, y: Term<'a>)
 
 /// `a == k ? k : f(a)` is `f(a)`, if `f(k)` is `k`; and so on for any constant result.
 fn of_equal<'a>(condition: Term<'a>, x: Term<'a>, y: Term<'a>) -> Option<Term<'a>> {
-    let (predicate, a, k) = condition.icmp().filter(|(predicate, _, k)| predicate.is_equality() && k.int().is_some())?;
+    let (predicate, a, k) =
+        condition.icmp().filter(|(predicate, _, k)| predicate.is_equality() && k.int().is_some())?;
     let (special, general) = if predicate == IntPredicate::Eq { (x, y) } else { (y, x) };
-    let op = general.op().filter(|op| matches!(op, Op::Binary(_) | Op::Cast(CastOp::ZExt | CastOp::SExt | CastOp::Trunc)))?;
+    let op = general
+        .op()
+        .filter(|op| matches!(op, Op::Binary(_) | Op::Cast(CastOp::ZExt | CastOp::SExt | CastOp::Trunc)))?;
     (special.int().is_some() && sole_variable(general)? == a).then_some(())?;
     (general.scene.build(op, general.flags(), general.ty(), &substituted(general, k)) == special).then_some(general)
 }
@@ -95,7 +102,8 @@ fn of_like_operations<'a>(it: Term<'a>, condition: Term<'a>, x: Term<'a>, y: Ter
         op => matches!(op, Op::Cast(_) | Op::FNeg),
     };
     let pairs = || x.operands().zip(y.operands());
-    (is_harmless && pairs().all(|(a, b)| a.ty() == b.ty()) && pairs().filter(|(a, b)| a != b).count() == 1).then_some(())?;
+    (is_harmless && pairs().all(|(a, b)| a.ty() == b.ty()) && pairs().filter(|(a, b)| a != b).count() == 1)
+        .then_some(())?;
     // Two constant offsets are best left where `sroa` and alias analysis can read them.
     (!matches!(op, Op::Gep(_)) || !pairs().all(|(a, b)| a == b || a.is_constant() && b.is_constant())).then_some(())?;
     let operands: SmallVec<[_; 2]> = pairs().map(|(a, b)| if a == b { a } else { condition.select(a, b) }).collect();

@@ -22,16 +22,29 @@ fn of_shift<'a>(it: Term<'a>, outer: BinaryOp, x: Term<'a>, second: u32) -> Opti
     let (inner, ..) = x.binary().filter(|inner| inner.0.is_shift())?;
     let ((z, first), ones) = (x.shifted(inner)?, it.constant(-1));
     // The shift that is left once the two have cancelled.
-    let net = |flags: Flags| if first > second { z.apply_with(inner, flags, first - second) } else { z.apply_with(outer, it.flags() & flags, second - first) };
+    let net = |flags: Flags| {
+        if first > second {
+            z.apply_with(inner, flags, first - second)
+        } else {
+            z.apply_with(outer, it.flags() & flags, second - first)
+        }
+    };
     match (inner, outer) {
-        _ if inner == outer && first + second < it.width() => Some(z.apply_with(outer, it.flags() & x.flags(), first + second)),
+        _ if inner == outer && first + second < it.width() => {
+            Some(z.apply_with(outer, it.flags() & x.flags(), first + second))
+        }
         (AShr, AShr) => Some(z.apply(AShr, it.width() - 1)),
         _ if inner == outer => Some(it.constant(0)),
         (LShr | AShr, Shl) if x.has(Flags::EXACT) => Some(net(Flags::EXACT)),
         (Shl, LShr) if x.has(Flags::NUW) => Some(net(Flags::NUW | Flags::EXACT)),
         (Shl, AShr) if x.has(Flags::NSW) => Some(net(Flags::NSW | Flags::EXACT)),
-        (Shl, AShr) => z.source(CastOp::ZExt).filter(|z| first == second && z.width() + first == it.width()).map(|z| z.resize(it.ty(), true)),
-        (LShr | AShr, Shl) | (Shl, LShr) if first == second || x.is_used_once() => Some(net(Flags::empty()) & ones.apply(outer, second)),
+        (Shl, AShr) => z
+            .source(CastOp::ZExt)
+            .filter(|z| first == second && z.width() + first == it.width())
+            .map(|z| z.resize(it.ty(), true)),
+        (LShr | AShr, Shl) | (Shl, LShr) if first == second || x.is_used_once() => {
+            Some(net(Flags::empty()) & ones.apply(outer, second))
+        }
         (AShr, LShr) if second == it.width() - 1 => Some(z >> second),
         _ => None,
     }
@@ -41,7 +54,9 @@ fn left<'a>(it: Term<'a>, x: Term<'a>, amount: u32) -> Option<Term<'a>> {
     let power = it.bits(1 << amount);
     match x.by_int(Mul) {
         Some((z, a)) => {
-            let promised = [Flags::NUW, Flags::NSW].into_iter().filter(|&flag| a.apply(Shl, flag, a.like(amount.into())).is_some());
+            let promised = [Flags::NUW, Flags::NSW]
+                .into_iter()
+                .filter(|&flag| a.apply(Shl, flag, a.like(amount.into())).is_some());
             Some(z.apply_with(Mul, it.flags() & x.flags() & promised.collect(), a * power))
         }
         None => super::arithmetic::rescale(x, power),
@@ -54,5 +69,6 @@ fn right<'a>(it: Term<'a>, op: BinaryOp, x: Term<'a>, amount: u32) -> Option<Ter
         return Some(z.apply_with(Mul, if op == LShr { Flags::NUW } else { Flags::NSW }, factor));
     }
     let narrow = x.once()?.source(if op == LShr { CastOp::ZExt } else { CastOp::SExt })?;
-    (is_common_width(narrow.width()) && amount < narrow.width()).then(|| narrow.apply(op, amount).resize(it.ty(), op == AShr))
+    (is_common_width(narrow.width()) && amount < narrow.width())
+        .then(|| narrow.apply(op, amount).resize(it.ty(), op == AShr))
 }

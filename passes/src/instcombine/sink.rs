@@ -12,7 +12,8 @@ pub(super) fn sink_into_users(editor: &mut Editor, dominators: &DomTree) -> usiz
     let mut sunk = 0;
     for &block in dominators.reverse_postorder() {
         // Backwards, so that operands follow their users.
-        let (mut next, mut is_overwritten) = (editor.last(block).filter(|_| editor.successors(block).nth(1).is_some()), false);
+        let (mut next, mut is_overwritten) =
+            (editor.last(block).filter(|_| editor.successors(block).nth(1).is_some()), false);
         while let Some(inst) = next {
             next = editor.previous(inst);
             match destination(editor, dominators, inst, is_overwritten) {
@@ -20,7 +21,10 @@ pub(super) fn sink_into_users(editor: &mut Editor, dominators: &DomTree) -> usiz
                     editor.sink(inst, target, dominators);
                     sunk += 1;
                 }
-                None => is_overwritten = is_overwritten || editor.context().effects(editor, inst).memory.contains(ModRef::WRITE),
+                None => {
+                    is_overwritten =
+                        is_overwritten || editor.context().effects(editor, inst).memory.contains(ModRef::WRITE)
+                }
             }
         }
     }
@@ -31,12 +35,19 @@ fn destination(editor: &Editor, dominators: &DomTree, inst: Inst, is_overwritten
     let (home, context) = (editor.block_of(inst), editor.context());
     let target = editor.use_block(editor.uses(inst).next()?);
     (target != home && dominators.is_reachable(target) && editor.pad(target).is_none()).then_some(())?;
-    editor.uses(inst).enumerate().all(|(count, slot)| count < MAX_USES && editor.use_block(slot) == target).then_some(())?;
+    editor
+        .uses(inst)
+        .enumerate()
+        .all(|(count, slot)| count < MAX_USES && editor.use_block(slot) == target)
+        .then_some(())?;
     let is_next = editor.only_predecessor(target) == Some(home);
     let can_move = match editor.op(inst) {
         Op::Load(_) => is_next && !is_overwritten,
         Op::Alloca(..) => false,
-        Op::Call(_) => context.call(editor, inst).is_some_and(|call| matches!(call.intrinsic, Some(mini_ir::Intrinsic::Arithmetic(_))) && !call.facts().has.contains(Has::CONVERGENT)),
+        Op::Call(_) => context.call(editor, inst).is_some_and(|call| {
+            matches!(call.intrinsic, Some(mini_ir::Intrinsic::Arithmetic(_)))
+                && !call.facts().has.contains(Has::CONVERGENT)
+        }),
         _ => editor.type_of(inst) != Type::TOKEN,
     };
     let is_rarer = is_next || editor.successors(target).next().is_none();

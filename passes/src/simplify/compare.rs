@@ -28,7 +28,9 @@ pub(super) fn decide<'a>(predicate: IntPredicate, x: Term<'a>, y: Term<'a>) -> O
     }
     let by_facts = match (x.known(), y.int()) {
         (Some(left), _) => left.compare(predicate, y.known()?),
-        (None, Some(bound)) => Region::satisfying(predicate, bound).map_or(Some(false), |all| all.complement().is_none().then_some(true)),
+        (None, Some(bound)) => {
+            Region::satisfying(predicate, bound).map_or(Some(false), |all| all.complement().is_none().then_some(true))
+        }
         (None, None) => are_distinct_pointers(x, y).then_some(predicate == Ne).filter(|_| predicate.is_equality()),
     };
     by_facts
@@ -62,15 +64,24 @@ fn by_construction<'a>(predicate: IntPredicate, x: Term<'a>, y: Term<'a>) -> Opt
         };
     }
     match x.binary()? {
-        (Add, base, offset) if base == y && let Some(offset) = offset.int().filter(|offset| !offset.is_zero()) => match predicate {
-            Eq | Ne => Some(predicate == Ne),
-            _ if predicate.is_signed() => x.has(Flags::NSW).then(|| predicate.holds_for(offset.signed().cmp(&0))),
-            _ => x.has(Flags::NUW).then(|| predicate.holds_for(greater)),
-        },
-        (op @ (Add | Or), ..) if op == Or || x.has(Flags::NUW) => x.beside(op, y).and_then(|_| among(false, &[equal, greater])),
+        (Add, base, offset)
+            if base == y
+                && let Some(offset) = offset.int().filter(|offset| !offset.is_zero()) =>
+        {
+            match predicate {
+                Eq | Ne => Some(predicate == Ne),
+                _ if predicate.is_signed() => x.has(Flags::NSW).then(|| predicate.holds_for(offset.signed().cmp(&0))),
+                _ => x.has(Flags::NUW).then(|| predicate.holds_for(greater)),
+            }
+        }
+        (op @ (Add | Or), ..) if op == Or || x.has(Flags::NUW) => {
+            x.beside(op, y).and_then(|_| among(false, &[equal, greater]))
+        }
         (And, ..) => x.beside(And, y).and_then(|_| among(false, &[less, equal])),
         (URem, _, divisor) if divisor == y => among(false, &[less]),
-        (op @ (Sub | LShr | UDiv | URem), left, _) if left == y && (op != Sub || x.has(Flags::NUW)) => among(false, &[less, equal]),
+        (op @ (Sub | LShr | UDiv | URem), left, _) if left == y && (op != Sub || x.has(Flags::NUW)) => {
+            among(false, &[less, equal])
+        }
         _ => None,
     }
 }

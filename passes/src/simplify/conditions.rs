@@ -24,7 +24,8 @@ impl<'a> Term<'a> {
 
     fn outcome_within(self, depth: u32) -> Option<bool> {
         let Self { scene, .. } = self;
-        let (code, dominators, here) = (scene.code, &scene.knowledge?.dominators, scene.code.block_of(scene.place.get()));
+        let (code, dominators, here) =
+            (scene.code, &scene.knowledge?.dominators, scene.code.block_of(scene.place.get()));
         self.users().take(MAX_USES).find_map(|user| match user.op()? {
             Op::Br => {
                 let from = code.block_of(user.inst()?);
@@ -51,7 +52,9 @@ impl<'a> Term<'a> {
     }
 
     fn precedes(self, place: Inst) -> bool {
-        let (code, Some(inst), Some(knowledge)) = (self.scene.code, self.inst(), self.scene.knowledge) else { return false };
+        let (code, Some(inst), Some(knowledge)) = (self.scene.code, self.inst(), self.scene.knowledge) else {
+            return false;
+        };
         if code.block_of(inst) != code.block_of(place) {
             return knowledge.dominators.dominates(code.block_of(inst), code.block_of(place));
         }
@@ -112,7 +115,8 @@ impl<'a> Term<'a> {
         }
         let ((given, left, right), (asked, first, second)) = (self.icmp()?, other.icmp()?);
         let given = if outcome { given } else { given.negated() };
-        let asked = if left == first { (asked, second) } else { (left == second).then_some((asked.swapped(), first))? };
+        let asked =
+            if left == first { (asked, second) } else { (left == second).then_some((asked.swapped(), first))? };
         left.follows((given, right), asked)
     }
 }

@@ -67,7 +67,8 @@ impl Term<'_> {
 
     /// Those of `nuw` and `nsw` that `self op other` is sure to keep.
     pub fn kept_promises(self, op: BinaryOp, other: Self) -> Flags {
-        let kept = self.known().zip(other.known()).map_or(Flags::empty(), |(left, right)| left.kept_promises(op, right));
+        let kept =
+            self.known().zip(other.known()).map_or(Flags::empty(), |(left, right)| left.kept_promises(op, right));
         let is_greater = || self.is_established(mini_ir::IntPredicate::Uge, other) == Some(true);
         if op == BinaryOp::Sub && !kept.contains(Flags::NUW) && is_greater() { kept | Flags::NUW } else { kept }
     }
@@ -113,7 +114,8 @@ impl Term<'_> {
                     Math::Abs if second.is(1) => between(0, i128::MAX),
                     Math::USubSat => Some(nothing.given(mini_ir::IntPredicate::Ule, of(first)?)),
                     _ => {
-                        let (at_least, first, second) = (function.preference()?.swapped().negated(), of(first)?, of(second)?);
+                        let (at_least, first, second) =
+                            (function.preference()?.swapped().negated(), of(first)?, of(second)?);
                         Some(first.or(second).given(at_least, first).given(at_least, second))
                     }
                 }
@@ -187,11 +189,15 @@ impl Term<'_> {
         let is_declared = |set: &AttrSet| set.facts().dereferenceable > 0 || has_word(*set, "nonnull");
         match self.op() {
             Some(Op::Alloca(..)) => true,
-            Some(Op::Gep(_)) => self.flags().intersects(Flags::NUW | (Flags::INBOUNDS - Flags::NUSW)) && follow(self.operand(0)),
+            Some(Op::Gep(_)) => {
+                self.flags().intersects(Flags::NUW | (Flags::INBOUNDS - Flags::NUSW)) && follow(self.operand(0))
+            }
             Some(Op::Select) => self.operands().skip(1).all(follow),
             Some(Op::Phi) if self.operands().len() <= 4 => self.operands().step_by(2).all(follow),
             Some(Op::Load(_)) => self.has_metadata("nonnull"),
-            _ if self.is_constant() => self.compare(mini_ir::IntPredicate::Ne, self.scene.term(mini_ir::Const::zero(Type::PTR))).is(1),
+            _ if self.is_constant() => {
+                self.compare(mini_ir::IntPredicate::Ne, self.scene.term(mini_ir::Const::zero(Type::PTR))).is(1)
+            }
             _ => self.attributes().iter().any(is_declared),
         }
     }
@@ -219,13 +225,16 @@ impl Term<'_> {
             _ if !self.flags().is_empty() => false,
             Some(Op::Binary(op)) if op.is_shift() => self.shifted(op).is_some() && follows(),
             Some(Op::Cast(CastOp::FpToSi | CastOp::FpToUi | CastOp::AddrSpaceCast)) => false,
-            Some(Op::Binary(_) | Op::Cast(_) | Op::ICmp(_) | Op::FCmp(_) | Op::Select | Op::ExtractValue(_)) => follows(),
+            Some(Op::Binary(_) | Op::Cast(_) | Op::ICmp(_) | Op::FCmp(_) | Op::Select | Op::ExtractValue(_)) => {
+                follows()
+            }
             _ => false,
         }
     }
 
     fn is_poisoned_by(self, other: Self, depth: u32) -> bool {
-        let spreads = matches!(self.op(), Some(Op::Binary(_) | Op::ICmp(_) | Op::FCmp(_))) || self.extended(false).is_some();
+        let spreads =
+            matches!(self.op(), Some(Op::Binary(_) | Op::ICmp(_) | Op::FCmp(_))) || self.extended(false).is_some();
         self == other || depth > 0 && spreads && self.operands().any(|operand| operand.is_poisoned_by(other, depth - 1))
     }
 

@@ -81,7 +81,9 @@ fn shift<'a>(op: BinaryOp, x: Term<'a>, amount: Term<'a>) -> Option<Term<'a>> {
     };
     match x.binary() {
         Some((inner, source, same)) if same == amount && is_undone(inner) => Some(source),
-        _ if amount.int().is_some_and(|amount| amount.as_shift().is_none()) => Some(x.scene.term(Const::poison(x.ty()))),
+        _ if amount.int().is_some_and(|amount| amount.as_shift().is_none()) => {
+            Some(x.scene.term(Const::poison(x.ty())))
+        }
         _ => (amount.is(0) || x.is(0) || x.is_bool() || op == AShr && x.is(-1)).then_some(x),
     }
 }

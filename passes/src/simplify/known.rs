@@ -94,7 +94,11 @@ impl Known {
     }
 
     pub fn bounds(self, signed: bool) -> Bounds {
-        if signed { (self.signed.0.into(), self.signed.1.into()) } else { (self.unsigned.0.into(), self.unsigned.1.into()) }
+        if signed {
+            (self.signed.0.into(), self.signed.1.into())
+        } else {
+            (self.unsigned.0.into(), self.unsigned.1.into())
+        }
     }
 
     pub fn value(self) -> Option<Int> {
@@ -116,7 +120,9 @@ impl Known {
 
     pub fn compare(self, predicate: IntPredicate, other: Self) -> Option<bool> {
         if predicate.is_equality() {
-            let are_apart = |signed| self.bounds(signed).1 < other.bounds(signed).0 || other.bounds(signed).1 < self.bounds(signed).0;
+            let are_apart = |signed| {
+                self.bounds(signed).1 < other.bounds(signed).0 || other.bounds(signed).1 < self.bounds(signed).0
+            };
             let differ = self.zeros & other.ones | self.ones & other.zeros != 0 || are_apart(false) || are_apart(true);
             let are_same = self.value().is_some() && self.value() == other.value();
             return (differ || are_same).then_some(differ == (predicate == IntPredicate::Ne));
@@ -163,7 +169,8 @@ impl Known {
 
     /// Those of `nuw` and `nsw` that the operation is sure to keep.
     pub fn kept_promises(self, op: BinaryOp, other: Self) -> Flags {
-        let fits = |signed| self.unwrapped(op, other, signed).is_some_and(|all| Self::nothing(self.width).holds(signed, all));
+        let fits =
+            |signed| self.unwrapped(op, other, signed).is_some_and(|all| Self::nothing(self.width).holds(signed, all));
         [(false, Flags::NUW), (true, Flags::NSW)].into_iter().filter(|view| fits(view.0)).map(|view| view.1).collect()
     }
 
@@ -212,13 +219,14 @@ impl Known {
         match (op, amount) {
             (BinaryOp::And, _) => (self.zeros | other.zeros, self.ones & other.ones),
             (BinaryOp::Or, _) => (self.zeros & other.zeros, self.ones | other.ones),
-            (BinaryOp::Xor, _) => (
-                self.zeros & other.zeros | self.ones & other.ones,
-                self.zeros & other.ones | self.ones & other.zeros,
-            ),
+            (BinaryOp::Xor, _) => {
+                (self.zeros & other.zeros | self.ones & other.ones, self.zeros & other.ones | self.ones & other.zeros)
+            }
             (BinaryOp::Add, _) => self.sum_bits(other.zeros, other.ones, 0),
             (BinaryOp::Sub, _) => self.sum_bits(other.ones, other.zeros, 1),
-            (BinaryOp::Mul, _) => (low_bits(self.trailing_zeros() + other.trailing_zeros()), self.ones & other.ones & 1),
+            (BinaryOp::Mul, _) => {
+                (low_bits(self.trailing_zeros() + other.trailing_zeros()), self.ones & other.ones & 1)
+            }
             (BinaryOp::Shl, Some(amount)) => (self.zeros << amount | low_bits(amount), self.ones << amount),
             (BinaryOp::Shl, None) => (low_bits(self.trailing_zeros() + other.unsigned.0.min(64) as u32), 0),
             (BinaryOp::LShr, Some(amount)) => (self.zeros >> amount, self.ones >> amount),
@@ -264,7 +272,8 @@ mod tests {
     /// What is known of each pair of values, with all that it admits.
     fn samples() -> Vec<(Known, Vec<Int>)> {
         let values = || (0..1 << WIDTH).map(|value| Int::new(WIDTH, value));
-        let pairs = values().flat_map(|first| values().skip(first.unsigned() as usize).step_by(3).map(move |x| (first, x)));
+        let pairs =
+            values().flat_map(|first| values().skip(first.unsigned() as usize).step_by(3).map(move |x| (first, x)));
         let all = pairs.map(|(first, second)| Known::exactly(first).or(Known::exactly(second)));
         all.map(|known| (known, values().filter(|&value| admits(known, value)).collect())).collect()
     }

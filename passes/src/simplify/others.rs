@@ -27,7 +27,8 @@ pub(super) fn select<'a>(condition: Term<'a>, x: Term<'a>, y: Term<'a>) -> Optio
 /// A choice among booleans.
 fn logical<'a>(condition: Term<'a>, x: Term<'a>, y: Term<'a>) -> Option<Term<'a>> {
     (condition.ty() == x.ty()).then_some(())?;
-    let value = |arm: Term<'a>, outcome: bool| arm.int().map(|bit| bit.is_one()).or_else(|| condition.implies(outcome, arm));
+    let value =
+        |arm: Term<'a>, outcome: bool| arm.int().map(|bit| bit.is_one()).or_else(|| condition.implies(outcome, arm));
     match (value(x, true)?, value(y, false)?) {
         (true, false) => Some(condition),
         (first, second) => (first == second).then(|| x.truth(first)),
@@ -49,10 +50,12 @@ pub(super) fn phi(phi: Term) -> Option<Term> {
     let dominates = common.inst().is_none_or(|definition| {
         let (home, here) = (scene.code.block_of(definition), scene.code.block_of(inst));
         let in_entry = home == scene.code.entry() && !scene.code.op(definition).is_terminator();
-        in_entry || home != here && scene.knowledge.is_some_and(|it| it.dominators.reaches(scene.code, definition, here))
+        in_entry
+            || home != here && scene.knowledge.is_some_and(|it| it.dominators.reaches(scene.code, definition, here))
     });
     // Poison must not take the place of `undef`.
-    (dominates && (entries().all(|entry| entry == common || entry.is_poison()) || common.is_well_defined())).then_some(common)
+    (dominates && (entries().all(|entry| entry == common || entry.is_poison()) || common.is_well_defined()))
+        .then_some(common)
 }
 
 pub(super) fn cast(op: CastOp, source: Term, ty: Type) -> Option<Term> {
@@ -62,7 +65,8 @@ pub(super) fn cast(op: CastOp, source: Term, ty: Type) -> Option<Term> {
     }
     let (inner, original) = source.cast().filter(|(_, original)| original.ty() == ty)?;
     let layout = &source.scene.context.layout;
-    let keeps_address = |pointer: Type| layout.is_plain_pointer(pointer) && layout.width_of(ty) == layout.width_of(source.ty());
+    let keeps_address =
+        |pointer: Type| layout.is_plain_pointer(pointer) && layout.width_of(ty) == layout.width_of(source.ty());
     let is_undone = match (inner, op) {
         (ZExt | SExt, Trunc) | (BitCast, BitCast) | (FpExt, FpTrunc) => true,
         (Trunc, ZExt) => source.has(Flags::NUW),
@@ -109,14 +113,17 @@ pub(super) fn with_member<'a>(mut aggregate: Term<'a>, member: Term<'a>, path: M
         copied.push(path.indices());
         aggregate = aggregate.operand(0);
     }
-    let is_complete = || whole.ty().member_count().is_some_and(|count| (0..count).all(|at| copied.contains(&&[at as u32][..])));
+    let is_complete =
+        || whole.ty().member_count().is_some_and(|count| (0..count).all(|at| copied.contains(&&[at as u32][..])));
     (aggregate == whole || aggregate.is_poison() || is_complete()).then_some(whole)
 }
 
 pub(super) fn lane<'a>(mut vector: Term<'a>, index: Term<'a>) -> Option<Term<'a>> {
     for _ in 0..MAX_INSERTIONS {
         match vector.op() {
-            Some(Op::InsertElement) if vector.operand(2).int()?.unsigned() == index.int()?.unsigned() => return Some(vector.operand(1)),
+            Some(Op::InsertElement) if vector.operand(2).int()?.unsigned() == index.int()?.unsigned() => {
+                return Some(vector.operand(1));
+            }
             Some(Op::InsertElement) => vector = vector.operand(0),
             _ => break,
         }

@@ -133,7 +133,8 @@ impl<'a> Term<'a> {
         let Scene { context, .. } = self.scene;
         let (id, signature) = context.spares.get(function, self.ty())?;
         let callee = Const::new(Type::pointer(context.globals[id].address_space), mini_ir::ConstKind::Global(id));
-        let operands: SmallVec<[_; 4]> = [self.scene.term(callee), self].into_iter().chain(rest.iter().copied()).collect();
+        let operands: SmallVec<[_; 4]> =
+            [self.scene.term(callee), self].into_iter().chain(rest.iter().copied()).collect();
         Some(self.scene.build(Op::Call(signature), Flags::empty(), self.ty(), &operands))
     }
 

@@ -57,8 +57,12 @@ impl Region {
             _ if other.lies_in(self) == Some(true) => Some(self),
             _ if gap.lies_in(other) == Some(true) => Some(Self { first: self.first, last: gap.last }),
             (true, true) => Some(other),
-            (true, false) if self.contains(other.first) || other.first == gap.first => Some(Self { last: other.last, ..self }),
-            (false, true) if self.contains(other.last) || other.last == gap.last => Some(Self { first: other.first, ..self }),
+            (true, false) if self.contains(other.first) || other.first == gap.first => {
+                Some(Self { last: other.last, ..self })
+            }
+            (false, true) if self.contains(other.last) || other.last == gap.last => {
+                Some(Self { first: other.first, ..self })
+            }
             _ => None,
         }
     }

@@ -28,7 +28,8 @@ impl<'a, 'f> Sweep<'a, 'f> {
     /// Erases what is dead already, so that it does not count as a use.
     pub fn new(editor: &'a mut Editor<'f>, context: &mut PassContext) -> Self {
         let dominators = context.get::<DomTree>(editor);
-        let mut pending: Vec<Inst> = dominators.reverse_postorder().iter().flat_map(|&block| editor.insts(block)).collect();
+        let mut pending: Vec<Inst> =
+            dominators.reverse_postorder().iter().flat_map(|&block| editor.insts(block)).collect();
         let erased = editor.erase_if_dead(pending.iter().copied().filter(|&inst| !editor.is_used(inst)).collect());
         pending.reverse();
         let mut is_pending = SecondaryMap::with_capacity(editor.inst_bound());
@@ -125,7 +126,10 @@ impl<'a, 'f> Sweep<'a, 'f> {
                 (Some(user), None) => self.revisit(user),
                 _ => {}
             }
-            if !self.editor.is_erased(inst) && matches!(self.editor.op(inst), Op::Alloca(..)) && self.editor.users(inst).nth(8).is_none() {
+            if !self.editor.is_erased(inst)
+                && matches!(self.editor.op(inst), Op::Alloca(..))
+                && self.editor.users(inst).nth(8).is_none()
+            {
                 self.revisit(inst);
             }
         }

@@ -4,8 +4,8 @@ use std::cell::{Cell, RefCell};
 
 use mini_ir::cfg::DomTree;
 use mini_ir::{
-    BinaryOp, CastOp, Code, Const, Context, Editor, Flags, FunctionHeader, Inst, Int, IntPredicate, Intrinsic, Math, Op,
-    Signature, Type, Value,
+    BinaryOp, CastOp, Code, Const, Context, Editor, Flags, FunctionHeader, Inst, Int, IntPredicate, Intrinsic, Math,
+    Op, Signature, Type, Value,
 };
 
 use super::{Knowledge, Plan};
@@ -230,7 +230,9 @@ impl<'a> Term<'a> {
     pub fn offset(self) -> Option<(Self, Int, Flags)> {
         match self.binary()? {
             (BinaryOp::Add, base, offset) => Some((base, offset.int()?, self.flags())),
-            (BinaryOp::Or, base, offset) if self.has(Flags::DISJOINT) => Some((base, offset.int()?, Flags::NUW | Flags::NSW)),
+            (BinaryOp::Or, base, offset) if self.has(Flags::DISJOINT) => {
+                Some((base, offset.int()?, Flags::NUW | Flags::NSW))
+            }
             _ => None,
         }
     }
