@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{ArgAction, Args, Parser, ValueEnum};
 
-use super::{Failure, Place, verdict};
+use super::{Failure, verdict};
 use crate::driver::tell;
 
 const EXAMPLES: &str = "Examples:
@@ -137,7 +137,7 @@ impl Invocation {
     pub(crate) fn run(&self, folder: &Path, standard_input: &mut dyn Read) -> Result<(), Failure> {
         let (test_name, test) = read(&self.test, folder, standard_input)?;
         let (input_name, input) = self.input(folder, standard_input)?;
-        verdict(Place::start_of(&test_name, &test), Place::start_of(&input_name, &input), &self.options)
+        verdict(&test_name, &test, &input_name, input.into(), &self.options)
     }
 }
 

@@ -19,7 +19,7 @@ pub(super) struct Cursor<'a> {
     depth: usize,
 }
 
-pub(super) fn is_blank(byte: u8) -> bool {
+fn is_blank(byte: u8) -> bool {
     byte == b' ' || byte == b'\t'
 }
 

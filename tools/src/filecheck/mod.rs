@@ -21,6 +21,8 @@ mod scan;
 mod spacing;
 mod variables;
 
+use std::borrow::Cow;
+
 pub(crate) use self::command::Invocation;
 pub use self::command::{DumpInput, Options, main};
 use self::cursor::Malformed;
@@ -30,8 +32,7 @@ pub(crate) use self::spacing::without_byte_order_mark;
 
 /// Returns a report for the user if `input` does not satisfy the directives in `test`.
 pub fn check(test_name: &str, test: &[u8], input: &[u8], options: &Options) -> Result<(), String> {
-    verdict(Place::start_of(test_name, test), Place::start_of("<input>", input), options)
-        .map_err(|failure| failure.report)
+    verdict(test_name, test, "<input>", input.into(), options).map_err(|failure| failure.report)
 }
 
 pub(crate) struct Failure {
@@ -57,18 +58,20 @@ impl<'a> Invalid<'a> {
     }
 }
 
-fn verdict(test: Place, input: Place, options: &Options) -> Result<(), Failure> {
-    let test = Place::start_of(test.file, without_byte_order_mark(test.text));
+/// An input that is owned is edited in place, which spares a copy.
+fn verdict(test_name: &str, test: &[u8], input_name: &str, input: Cow<[u8]>, options: &Options) -> Result<(), Failure> {
+    let test = Place::start_of(test_name, without_byte_order_mark(test));
     let checks = directive::read(test, options).map_err(|Invalid { place, message }| match place {
         Some(place) => Failure { status: 2, report: place.error(&message) },
         None => Failure::refusal(&message),
     })?;
-    let text = spacing::plain(without_byte_order_mark(input.text), options.strict_whitespace);
-    if text.is_empty() && !options.allow_empty {
-        return Err(Failure::refusal(&format!("{} is empty; --allow-empty accepts that", input.file)));
+    let input = spacing::plain(input, options.strict_whitespace);
+    let input = without_byte_order_mark(&input);
+    if input.is_empty() && !options.allow_empty {
+        return Err(Failure::refusal(&format!("{input_name} is empty; --allow-empty accepts that")));
     }
-    let describe = |mismatch| report::describe(mismatch, Place::start_of(input.file, &text), options);
-    let mismatches = matcher::mismatches(&checks, &text, options);
+    let describe = |mismatch| report::describe(mismatch, Place::start_of(input_name, input), options);
+    let mismatches = matcher::mismatches(&checks, input, options);
     let reports: Vec<String> = mismatches.iter().map(describe).collect();
     if reports.is_empty() { Ok(()) } else { Err(Failure { status: 1, report: reports.join("\n\n") }) }
 }

@@ -18,7 +18,7 @@ use self::layout::{Block, Draft};
 use self::outline::functions;
 use super::script::Script;
 use super::{Outcome, Settings, Test, Verdict};
-use crate::driver::files;
+use crate::driver::{Stop, files};
 use crate::filecheck::{self, Invocation, Options};
 
 /// New lines move the old ones, which changes output that gives line numbers; then a second round settles it.
@@ -61,6 +61,9 @@ impl Test {
     /// Returns a note for the user, perhaps an empty one, if the file changed.
     fn rewrite(&self, script: &Script, observations: &[Observation]) -> Result<Option<String>, Outcome> {
         let failure = |why: String| Outcome::new(Verdict::Failed, format!("the test cannot be updated: {why}"));
+        if observations.iter().any(|run| run.input.contains(&0)) {
+            return Err(failure("a command prints something that is not text".into()));
+        }
         let old = fs::read(&self.path).map_err(|error| failure(error.to_string()))?;
         let blocks = blocks(observations, &self.path);
         let draft = Draft::new(&old, observations, &blocks, &script.comment_leader);
@@ -78,8 +81,9 @@ impl Test {
         if new == old {
             return Ok(None);
         }
-        files::write(Some(&self.path), |file| file.write_all(&new))
-            .map_err(|_| failure("it cannot be written".into()))?;
+        files::write(Some(&self.path), |file| file.write_all(&new)).map_err(|stop| match stop {
+            Stop::Refused(why) | Stop::CheckFailed(why) => failure(why.replace("mini-opt: error: ", "")),
+        })?;
         Ok(Some(note.to_owned()))
     }
 }
