@@ -166,7 +166,7 @@ fn command_line() {
     assert_eq!(status("-no-such-option"), Some(2));
 }
 
-/// `MINI_FUZZ_SECONDS=60` goes on for that long; `MINI_FUZZ_SEED` says where to begin.
+/// `FUZZ_SECONDS=60` goes on for that long; `FUZZ_SEED` says where to begin.
 #[test]
 fn mutated_tests_never_panic() {
     const TEST: &str = "; CHECK-LABEL: @f(\n; CHECK-SAME: [[A:%[a-z]+]], {{(i32|i64){1,2} .*}})\n; CHECK-DAG: [[#%#.2x,N:]]\n\
@@ -178,7 +178,7 @@ fn mutated_tests_never_panic() {
     assert_eq!(verdict(&Options::default(), TEST, INPUT), Ok(()));
 
     let setting = |name| std::env::var(name).map_or(0, |value| value.parse().expect(name));
-    let (first, end) = (setting("MINI_FUZZ_SEED"), Instant::now() + Duration::from_secs(setting("MINI_FUZZ_SECONDS")));
+    let (first, end) = (setting("FUZZ_SEED"), Instant::now() + Duration::from_secs(setting("FUZZ_SECONDS")));
     let fragments: Vec<&str> = FRAGMENTS.split(' ').collect();
     for seed in (first..).take_while(|seed| *seed < first + 3000 || Instant::now() < end) {
         let (mut random, mut texts) =

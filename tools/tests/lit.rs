@@ -121,9 +121,14 @@ entry:
 
 #[test]
 fn update_keeps_the_way_that_a_file_was_saved() {
-    let saved = |text: &str| [b"\xef\xbb\xbf; caf\xe9\t\r\n", text.replace('\n', "\r\n").as_bytes()].concat();
-    let before = "; RUN: echo '[[a]] {{b}}' | FileCheck %s";
-    assert_eq!(updated(&saved(before)), saved(&format!("{before}\n; CHECK:       {}", r"{{\[}}[a]] {{[{]}}{b}}")));
+    let before = "; RUN: echo '[[a]] {{b}}' | FileCheck %s\n; CHECK: stale\n; The end.";
+    let after = before.replace("stale", r"      {{\[}}[a]] {{[{]}}{b}}");
+    for line_break in ["\r\n", "\r"] {
+        let saved = |text: &str| {
+            [b"\xef\xbb\xbf; caf\xe9\t", format!("\n{text}").replace('\n', line_break).as_bytes()].concat()
+        };
+        assert_eq!(updated(&saved(before)), saved(&after));
+    }
 }
 
 #[test]

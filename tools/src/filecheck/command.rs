@@ -19,12 +19,9 @@ Exit status: 0 if the input matches, 1 if it does not, 2 for a bad test, input o
 
 #[derive(Clone, Copy, Debug, Default, ValueEnum)]
 pub enum DumpInput {
-    /// Only the lines that are marked
     Never,
-    /// The lines around them too
     #[default]
     Fail,
-    /// Every line
     Always,
 }
 
@@ -66,7 +63,7 @@ pub struct Options {
     /// Let the matches of -DAG directives overlap
     #[arg(long)]
     pub allow_deprecated_dag_overlap: bool,
-    /// How much of the input to show with a failure
+    /// What a failure shows of the input: the marked lines, those around them too, or all
     #[arg(long, value_name = "WHEN", value_enum, default_value_t)]
     pub dump_input: DumpInput,
     /// How many lines to show around each marked one [default: 3]

@@ -51,14 +51,13 @@ pub(super) fn read<'a>(test: Place<'a>, options: &'a Options) -> Result<Checks<'
     Ok(Checks { directives, implicit_nots, variables })
 }
 
-/// The line and the column, both from zero, and the prefix of each directive.
-pub(crate) fn locate_directives<'a>(test: &'a [u8], options: &'a Options) -> Vec<(usize, usize, &'a str)> {
+/// The column and the prefix of the directive on each line that has one.
+pub(crate) fn locate_directives<'a>(lines: &[&'a [u8]], options: &'a Options) -> Vec<Option<(usize, &'a str)>> {
     let scanner = Scanner::new(options);
-    let locate = |(number, line): (usize, Cursor<'a>)| {
-        let found = scanner.directive(line).ok()??;
-        Some((number - 1, found.name.offset() - line.offset(), found.prefix))
+    let locate = |line: &&'a [u8]| {
+        scanner.directive(Cursor::new(line, 0)).ok()?.map(|found| (found.name.offset(), found.prefix))
     };
-    lines(test).filter_map(locate).collect()
+    lines.iter().map(locate).collect()
 }
 
 /// With their numbers. A lone carriage return ends a line too, but does not count as one.

@@ -46,15 +46,15 @@ impl<'a> Draft<'a> {
         blocks: &'a [Block<'a>],
         leader: &'a [u8],
     ) -> Self {
-        let lines = without_byte_order_mark(test).split_inclusive(|&byte| byte == b'\n').collect();
+        let ends_no_line = |byte: &u8, next: &u8| *byte != b'\n' && (*byte != b'\r' || *next == b'\n');
+        let lines = without_byte_order_mark(test).chunk_by(ends_no_line).collect();
         let (old, replaced, new) = Default::default();
         let mut draft = Self { test, lines, leader, prefixes: Vec::new(), old, replaced, new };
         for Observation { options, .. } in observations {
             draft.prefixes.extend(options.check_prefixes());
-            let directives = locate_directives(without_byte_order_mark(test), options);
-            draft
-                .old
-                .extend(directives.into_iter().map(|(line, column, prefix)| (line, OldDirective { prefix, column })));
+            for (line, found) in locate_directives(&draft.lines, options).into_iter().enumerate() {
+                draft.old.extend(found.map(|(column, prefix)| (line, OldDirective { prefix, column })));
+            }
         }
         draft.place(blocks);
         draft
@@ -101,8 +101,7 @@ impl<'a> Draft<'a> {
 
     /// The updated test. Old directives that no new ones replace, such as those for globals, stay if `keeps_others`.
     pub(super) fn text(&self, keeps_others: bool) -> Vec<u8> {
-        let line_break: &[u8] =
-            if self.lines.first().is_some_and(|line| line.ends_with(b"\r\n")) { b"\r\n" } else { b"\n" };
+        let line_break = self.lines.first().and_then(|line| line_break_of(line)).unwrap_or(b"\n");
         let mut text = self.test[..self.test.len() - without_byte_order_mark(self.test).len()].to_vec();
         let mut used = HashSet::new();
         for index in 0..=self.lines.len() {
@@ -118,7 +117,7 @@ impl<'a> Draft<'a> {
                 }
                 old => {
                     used.extend(old.map(|old| old.prefix));
-                    text.extend([*line, if line.ends_with(b"\n") { &[][..] } else { line_break }].concat());
+                    text.extend([*line, if line_break_of(line).is_some() { &[][..] } else { line_break }].concat());
                 }
             }
         }
@@ -126,7 +125,7 @@ impl<'a> Draft<'a> {
             text.extend([self.leader, b" ", prefix.as_bytes(), b": ", ANYTHING].concat().trim_ascii_start());
             text.extend(line_break);
         }
-        if !self.test.ends_with(b"\n") && text.ends_with(line_break) {
+        if line_break_of(self.test).is_none() && text.ends_with(line_break) {
             text.truncate(text.len() - line_break.len());
         }
         text
@@ -143,4 +142,8 @@ impl<'a> Draft<'a> {
         let name = format!("{}{prefix}{:<8}", if self.leader.is_empty() { "" } else { " " }, format!("{suffix}:"));
         [self.leader, name.as_bytes(), pattern, line_break].concat()
     }
+}
+
+fn line_break_of(line: &[u8]) -> Option<&'static [u8]> {
+    ["\r\n", "\n", "\r"].into_iter().map(str::as_bytes).find(|ending| line.ends_with(ending))
 }
