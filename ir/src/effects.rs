@@ -213,6 +213,18 @@ impl Context {
         !op.is_terminator() && !op.is_pad() && !self.effects(code, inst).are_observable()
     }
 
+    /// Whether `inst` must keep its place among its like in a block. Arithmetic and plain loads need not.
+    pub fn is_ordered(&self, code: &Code, inst: Inst) -> bool {
+        match code.op(inst) {
+            Op::Load(_) | Op::Binary(_) => self.effects(code, inst).are_observable(),
+            Op::Call(_) => {
+                !matches!(self.intrinsic(code, inst), Some(Intrinsic::Arithmetic(_)))
+                    || !self.is_speculatable(code, inst)
+            }
+            _ => !self.is_speculatable(code, inst),
+        }
+    }
+
     /// Whether `inst` has no effect and no undefined behaviour, whatever its operands. No load qualifies.
     pub fn is_speculatable(&self, code: &Code, inst: Inst) -> bool {
         match code.op(inst) {

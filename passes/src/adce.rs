@@ -10,6 +10,8 @@ use mini_pm::analysis::{DomTree, LoopInfo, PostDomTree, ScalarEvolution, Subject
 use mini_pm::{Pass, PassContext, Preserved, Run};
 use smallvec::SmallVec;
 
+use crate::induction::records::prepare_for_erasing;
+
 mini_pm::register!(Pass::new(
     "adce",
     "erases code that no effect depends on, dead branches and loops included",
@@ -26,6 +28,14 @@ fn adce(editor: &mut Editor, context: &mut PassContext) -> Preserved {
     let (branches, others): (Vec<Inst>, Vec<Inst>) = dead.partition(|&inst| editor.op(inst).is_terminator());
     context.count("instructions erased", others.len());
     context.count("branches erased", branches.len());
+    branches.iter().for_each(|&branch| context.remark(editor, branch, |_| "dead branch erased".to_owned()));
+    if others.iter().any(|&inst| editor.op(inst) == Op::Phi) {
+        let (loops, evolution) = (context.get::<LoopInfo>(editor), context.get::<ScalarEvolution>(editor));
+        let is_dead = |inst: Inst| !liveness.insts.contains(inst);
+        for current in loops.loops().filter(|it| editor.phis(it.header()).any(is_dead)).collect::<Vec<_>>() {
+            prepare_for_erasing(editor, &evolution, current, &is_dead);
+        }
+    }
     sweep(editor, &others, &branches, &post_dominators);
     if branches.is_empty() { Preserved::cfg().if_changed(!others.is_empty()) } else { Preserved::none() }
 }

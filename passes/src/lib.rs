@@ -11,6 +11,7 @@ mod early_cse;
 mod function_attrs;
 mod globaldce;
 mod gvn;
+mod induction;
 mod indvars;
 mod inline;
 mod instcombine;

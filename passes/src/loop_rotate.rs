@@ -2,12 +2,14 @@
 //!
 //! The header is copied into the preheader as a guard, and the original becomes the latch. Nothing runs that did not
 //! run before, yet the body is now sure to run whenever the loop is entered, which is what `licm` needs. Loops that
-//! already test at the bottom, and headers that are large or cannot be duplicated, are left alone.
+//! already test at the bottom, or but for the step of a counter, and headers that are large or cannot be duplicated, are left alone.
 
-use fxhash::FxHashMap;
-use mini_ir::{Block, CastOp, Copier, Editor, Has, Inst, Intrinsic, Op, Position, Type, Use, Value, fold, sole};
+use fxhash::{FxHashMap, FxHashSet};
+use mini_ir::{BinaryOp, Block, CastOp, Copier, Editor, Has, Inst, Intrinsic, Op, Position, Use, Value, fold, sole};
 use mini_pm::analysis::{DomTree, Loop};
 use mini_pm::{Parameter, Pass, PassContext, Preserved, Run};
+
+use crate::lcssa::value_at_exit;
 
 const DUPLICATION: Parameter = Parameter::switch("header-duplication", true, "copy a header's instructions");
 const BEFORE_LTO: Parameter =
@@ -32,10 +34,14 @@ struct Shape {
 fn loop_rotate(editor: &mut Editor, current: Loop, context: &mut PassContext) -> Preserved {
     // Asked for before any rotation, because afterwards it would be computed for a graph that `current` does not match.
     let dominators = context.get::<DomTree>(editor);
-    let Some(shape) = rotatable_shape(editor, current).filter(|shape| can_duplicate(editor, shape.header, context))
-    else {
-        return Preserved::unchanged();
-    };
+    let folded = fold_latch(editor, current);
+    let Some(shape) = rotatable_shape(editor, current, folded) else { return Preserved::none().if_changed(folded) };
+    let test = editor.terminator(shape.header);
+    if !can_duplicate(editor, shape.header, context) {
+        context.missed(editor, test, |_| "loop not rotated: its header is too large or cannot be copied".to_owned());
+        return Preserved::none().if_changed(folded);
+    }
+    context.remark(editor, test, |_| "loop rotated".to_owned());
     let copier = copy_header_into_preheader(editor, current, shape);
     merge_both_copies(editor, shape, &copier, &dominators);
     restore_loop_form(editor, current, shape);
@@ -43,7 +49,37 @@ fn loop_rotate(editor: &mut Editor, current: Loop, context: &mut PassContext) ->
     Preserved::none()
 }
 
-fn rotatable_shape(editor: &Editor, current: Loop) -> Option<Shape> {
+/// Moves a latch that only steps a counter above the exit test before it, which then takes the back edge itself.
+fn fold_latch(editor: &mut Editor, current: Loop) -> bool {
+    let Some((latch, exiting)) = foldable_latch(editor, current) else { return false };
+    for inst in editor.body(latch).filter(|&inst| !editor.op(inst).is_terminator()).collect::<Vec<_>>() {
+        editor.move_to(inst, Position::End(exiting));
+    }
+    editor.forward_blocks(&[latch], current.header());
+    true
+}
+
+fn foldable_latch(editor: &Editor, current: Loop) -> Option<(Block, Block)> {
+    let latch = current.latch(editor).filter(|&latch| !editor.is_address_taken(latch))?;
+    let exiting = sole(editor.predecessors(latch)).filter(|&from| current.info().loop_of(from) == Some(current))?;
+    let (jump, test) = (editor.terminator(latch), editor.terminator(exiting));
+    let is_shaped = editor.operands(jump) == [current.header().into()]
+        && editor.op(test) == Op::Br
+        && editor.successors(exiting).any(|next| !current.contains(next));
+    // A counter that is also used after the loop would need a second register beside its next value.
+    let is_local = |counter: Value| editor.users(counter).all(|user| current.contains(editor.block_of(user)));
+    let steps = |inst: Inst| match (editor.op(inst), editor.operands(inst)) {
+        _ if inst == jump => Some(0),
+        (Op::Cast(CastOp::Trunc | CastOp::ZExt | CastOp::SExt), _) => Some(0),
+        (Op::Binary(BinaryOp::Add | BinaryOp::Sub) | Op::Gep(_), &[counter, step]) => {
+            (step.as_const().is_some() && is_local(counter)).then_some(1)
+        }
+        _ => None,
+    };
+    (is_shaped && editor.insts(latch).map(steps).sum::<Option<u32>>()? <= 1).then_some((latch, exiting))
+}
+
+fn rotatable_shape(editor: &Editor, current: Loop, was_folded: bool) -> Option<Shape> {
     let (preheader, header, latch) = (current.preheader(editor)?, current.header(), current.latch(editor)?);
     let test = editor.terminator(header);
     let (Op::Br, &[_, first, second]) = (editor.op(test), editor.operands(test)) else { return None };
@@ -52,7 +88,9 @@ fn rotatable_shape(editor: &Editor, current: Loop) -> Option<Shape> {
 
     // Where the latch tests too, rotating pays only by freeing a phi that nothing but the header's exit needs.
     let only_leaves = |phi: Inst| editor.users(phi).all(|user| editor.block_of(user) == exit);
-    let pays = editor.successors(latch).all(|next| current.contains(next)) || editor.phis(header).any(only_leaves);
+    let pays = was_folded
+        || editor.successors(latch).all(|next| current.contains(next))
+        || editor.phis(header).any(only_leaves);
     let is_simple = sole(editor.predecessors(body)) == Some(header)
         && editor.predecessors(exit).all(|from| current.contains(from) && editor.can_split_edge(from, exit));
     (!current.contains(exit) && latch != header && is_simple && pays).then_some(Shape {
@@ -67,20 +105,12 @@ fn rotatable_shape(editor: &Editor, current: Loop) -> Option<Shape> {
 fn can_duplicate(editor: &Editor, header: Block, context: &PassContext) -> bool {
     let may_grow = context.is_on(&DUPLICATION) && !editor.header().facts().has.contains(Has::MINSIZE);
     let budget = if may_grow { context.number(&MAX_HEADER_SIZE) } else { 0 };
+    let is_marker = |user: Inst| editor.context().intrinsic(editor, user) == Some(Intrinsic::Lifetime);
     let size = |inst: Inst| match (editor.op(inst), editor.context().call(editor, inst)) {
-        (op, _) if op.is_pad() || matches!(op, Op::Alloca(..)) || editor.type_of(inst) == Type::TOKEN => None,
-        (_, Some(call)) if call.facts().has.intersects(Has::CONVERGENT | Has::NODUPLICATE | Has::RETURNS_TWICE) => None,
+        // Special allocas and lifetime markers must be named directly, not through a phi.
+        (Op::Alloca(..), _) => (editor.flags(inst).is_empty() && !editor.users(inst).any(is_marker)).then_some(1),
         (_, Some(call)) if call.intrinsic.is_none() && context.is_on(&BEFORE_LTO) => None,
-        // A copy of a scope's declaration would need scopes of its own.
-        (_, Some(call)) if call.arguments.iter().any(|&argument| editor.type_of(argument) == Type::METADATA) => None,
-        (_, Some(call)) if matches!(call.intrinsic, Some(Intrinsic::Lifetime | Intrinsic::Hint)) => Some(0),
-        (
-            Op::Gep(_)
-            | Op::ExtractValue(_)
-            | Op::Cast(CastOp::Trunc | CastOp::BitCast | CastOp::PtrToInt | CastOp::IntToPtr),
-            _,
-        ) => Some(0),
-        _ => Some(1),
+        _ => editor.size_of_copy(inst),
     };
     !editor.is_address_taken(header)
         && editor.body(header).map(size).sum::<Option<u64>>().is_some_and(|size| size <= budget)
@@ -93,8 +123,9 @@ fn copy_header_into_preheader(editor: &mut Editor, current: Loop, Shape { prehea
         copier.map(phi, editor.incoming_from(phi, preheader).expect("a phi has an entry for each predecessor"));
     }
     for inst in editor.body(header).collect::<Vec<_>>() {
-        let is_pure =
-            editor.context().is_removable(editor, inst) && editor.context().effects(editor, inst).memory.is_empty();
+        let is_pure = !matches!(editor.op(inst), Op::Alloca(..))
+            && editor.context().is_removable(editor, inst)
+            && editor.context().effects(editor, inst).memory.is_empty();
         let may_suspend = editor.header().facts().has.contains(Has::PRESPLITCOROUTINE);
         if is_pure && !may_suspend && !editor.operands(inst).iter().any(|&operand| current.defines(editor, operand)) {
             editor.move_to(inst, Position::End(preheader));
@@ -159,13 +190,28 @@ fn restore_loop_form(editor: &mut Editor, current: Loop, Shape { preheader, head
             &editor.derived_name(body, ".lr.ph"),
             editor.next_block(preheader),
         );
-        let exiting: Vec<Block> = editor.predecessors(exit).filter(|&from| current.contains(from)).collect();
-        let name = [editor.name(header), b".", editor.name(exit), b"_crit_edge"].concat();
-        editor.split_predecessors(exit, &exiting, &name, Some(exit));
+        dedicate_exit(editor, current, preheader, exit);
     }
     let back_edge = editor.terminator(latch);
     editor.move_loop_metadata(back_edge, editor.terminator(header));
     if editor.op(back_edge) == Op::Br && editor.successors(latch).count() == 1 {
         editor.merge_into_predecessor(header);
+    }
+}
+
+/// The guard now leads to `exit` too, so each edge that leaves a loop there gets a block of its own.
+fn dedicate_exit(editor: &mut Editor, current: Loop, guard: Block, exit: Block) {
+    let leaves_outer = current.parent().is_some_and(|outer| !outer.contains(exit));
+    let mut seen = FxHashSet::default();
+    let sources: Vec<Block> =
+        editor.predecessors(exit).filter(|&from| (from != guard || leaves_outer) && seen.insert(from)).collect();
+    for from in sources {
+        let name = [editor.name(from), b".", editor.name(exit), b"_crit_edge"].concat();
+        let edge = editor.split_predecessors(exit, &[from], &name, Some(exit));
+        editor.edit_phis(exit, |editor, _, entries| {
+            for (value, _) in entries.iter_mut().filter(|entry| entry.1 == edge && from != guard) {
+                *value = value_at_exit(editor, current, *value, edge);
+            }
+        });
     }
 }

@@ -8,6 +8,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{DebugView, Fragment, Gap, Loss, Record, RecordId, RecordKind, Variable};
 use crate::cfg::{DomTree, Frontiers, ReachingDefs, Source};
+use crate::code::Code;
 use crate::instruction::Op;
 use crate::metadata::Md;
 use crate::metadata::schema::Key;
@@ -15,6 +16,9 @@ use crate::value::{Block, Inst, Value};
 
 /// A variable with more parts than this is reconciled as a whole, which keeps the work linear.
 const MAX_FRAGMENTS: usize = 32;
+
+/// Bounds the search through phis that only pass a value on.
+const RELAYS: usize = 8;
 
 #[derive(Clone, Copy)]
 struct Statement {
@@ -126,6 +130,16 @@ impl DebugView<'_> {
     }
 }
 
+/// Whether `inst` is a phi that only passes a value on, as at a loop's exit.
+fn is_relay(code: &Code, inst: Inst) -> bool {
+    code.op(inst) == Op::Phi && code.incoming(inst).len() == 1
+}
+
+fn origin(code: &Code, value: Value) -> Value {
+    let relayed = |value: &Value| value.as_inst().filter(|&inst| is_relay(code, inst)).map(|phi| code.operands(phi)[0]);
+    std::iter::successors(Some(value), relayed).take(RELAYS).last().unwrap_or(value)
+}
+
 /// The variable cut at every fragment's ends, so that each record covers a part wholly or not at all.
 fn smallest_parts(statements: &[Statement]) -> SmallVec<[Option<Fragment>; 4]> {
     let fragments = || statements.iter().filter_map(|statement| statement.fragment);
@@ -222,13 +236,21 @@ impl Reconciler<'_, '_> {
             }
             let merges = |&phi: &Inst| {
                 let expected = |block: Block| from(block).unwrap_or(phi.into());
-                code.incoming(phi)
-                    .all(|(value, block)| value == expected(block) || !self.dominators.is_reachable(block))
+                code.incoming(phi).all(|(value, block)| {
+                    origin(code, value) == origin(code, expected(block)) || !self.dominators.is_reachable(block)
+                })
             };
             // A value's users are usually fewer than a block's phis.
             match values.find(|value| value.as_inst().is_some()) {
                 Some(value) => code
                     .users(value)
+                    .flat_map(|user| {
+                        std::iter::once(user).chain(code.users(user).take(if is_relay(code, user) {
+                            RELAYS
+                        } else {
+                            0
+                        }))
+                    })
                     .filter(|&user| code.op(user) == Op::Phi && code.block_of(user) == join)
                     .filter(merges)
                     .min(),

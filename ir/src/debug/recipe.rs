@@ -77,6 +77,19 @@ impl Recipe {
         }
     }
 
+    /// Applies a binary operation to the top of the stack and a value.
+    pub fn with_value(&mut self, operation: u64, value: Value) -> &mut Self {
+        match value.as_i64() {
+            Some(constant) => self.with_constant(operation, constant),
+            None => self.value(value).emit(&[operation]),
+        }
+    }
+
+    /// This recipe with one operand computed by another. `None` if that is too long.
+    pub fn with_operand_from(&self, operand: Value, other: &Self) -> Option<Self> {
+        other.substituted(operand, &self.operands, true, &self.words)
+    }
+
     fn add(&mut self, mut offset: i64) -> &mut Self {
         let length = |offset: i64| if offset < 0 { 3 } else { 2 };
         if let Some((start, earlier)) =
@@ -104,13 +117,14 @@ impl Recipe {
     }
 
     /// Pushes what `other` computes.
-    fn include(&mut self, other: &Self) {
+    pub fn include(&mut self, other: &Self) -> &mut Self {
         for operation in operations(&other.words) {
             match *operation {
                 [ARG, index] => self.value(other.operands[index as usize]),
                 _ => self.emit(operation),
             };
         }
+        self
     }
 
     /// The program of a record with every mention of `old` replaced by this recipe.
@@ -120,7 +134,7 @@ impl Recipe {
         for operation in operations(implicit).chain(operations(body)) {
             match *operation {
                 [ENTRY_VALUE | IMPLICIT_POINTER, ..] => return None,
-                [ARG, index] if *operands.get(index as usize)? == old => result.include(self),
+                [ARG, index] if *operands.get(index as usize)? == old => _ = result.include(self),
                 [ARG, index] => _ = result.value(operands[index as usize]),
                 _ => _ = result.emit(operation),
             }
@@ -134,7 +148,7 @@ impl Recipe {
     }
 
     /// Rewrites `record` to compute `old` by this recipe. What cannot be expressed becomes unavailable.
-    pub(super) fn apply(recipe: Result<&Self, Loss>, record: &mut Record, old: Value, ty: Type) {
+    pub(crate) fn apply(recipe: Result<&Self, Loss>, record: &mut Record, old: Value, ty: Type) {
         let (recipe, loss) = (recipe.ok(), recipe.err().unwrap_or(Loss::Inexpressible));
         if let Some(assignment) = record.assignment.as_mut().filter(|assignment| assignment.address == Some(old)) {
             let address =
@@ -151,7 +165,7 @@ impl Recipe {
         }
     }
 
-    fn apply_to_operands(&self, record: &mut Record, old: Value) -> Option<()> {
+    pub(super) fn apply_to_operands(&self, record: &mut Record, old: Value) -> Option<()> {
         let body = record.expression.body();
         let mut result = self.substituted(old, &record.operands, record.is_list, body)?;
         // An empty expression means the operand itself. Any other computes an address unless it says otherwise.

@@ -1,6 +1,6 @@
 //! The debug view: it reads everything, and edits only records.
 
-use fxhash::FxHashSet;
+use fxhash::{FxHashMap, FxHashSet};
 
 use super::{DebugInfo, Gap, Loss, Recipe, Record, RecordId, RecordKind, Variable};
 use crate::cfg::DomTree;
@@ -8,6 +8,9 @@ use crate::code::Code;
 use crate::instruction::Op;
 use crate::module::{Context, FunctionHeader};
 use crate::value::{Block, Inst, Value};
+
+/// Each round looks at the whole function.
+const SALVAGE_ROUNDS: usize = 4;
 
 /// What edits have left for [`DebugView::settle`] to put right.
 #[derive(Default)]
@@ -18,6 +21,8 @@ pub(crate) struct Unsettled {
     pub(crate) dominance: bool,
     /// The objects whose declares became values during this edit.
     pub(super) lowered: FxHashSet<Value>,
+    /// How to salvage the instructions that their operands do not explain.
+    recipes: FxHashMap<Inst, Recipe>,
 }
 
 impl Unsettled {
@@ -67,6 +72,19 @@ impl DebugView<'_> {
         self.rewrite(id, old, recipe.ok_or(loss));
     }
 
+    /// As [`Self::substitute`], but a record that cannot be written so stays as it is.
+    pub fn try_substitute(&mut self, id: RecordId, old: Value, recipe: &Recipe) {
+        self.info.update(id, |record| _ = recipe.apply_to_operands(record, old));
+    }
+
+    /// States a record again after `inst`, with `old` computed by `recipe`. It must still hold there.
+    pub fn restate_after(&mut self, id: RecordId, inst: Inst, old: Value, recipe: &Recipe) {
+        let mut record = self.info[id].clone();
+        if recipe.apply_to_operands(&mut record, old).is_some() {
+            self.info.push_front(Gap::After(inst), self.code.block_of(inst), record);
+        }
+    }
+
     pub(super) fn rewrite(&mut self, id: RecordId, old: Value, recipe: Result<&Recipe, Loss>) {
         let ty = self.code.type_of(old);
         self.info.update(id, |record| Recipe::apply(recipe, record, old, ty));
@@ -78,12 +96,19 @@ impl DebugView<'_> {
         self.info.update(id, |record| record.map_values(|value| if value == old { new } else { value }));
     }
 
+    /// Says how to salvage `inst` if this pass erases it. The recipe must hold wherever `inst` is available.
+    pub fn teach(&mut self, inst: Inst, recipe: Recipe) {
+        self.unsettled.recipes.insert(inst, recipe);
+    }
+
     /// Rewrites the records that name `inst` in terms of its operands.
     #[inline]
     pub(crate) fn salvage(&mut self, inst: Inst) {
         let records = self.info.records_naming(inst.into());
         if !records.is_empty() {
-            let recipe = Recipe::for_inst(self.code, &self.context.layout, inst);
+            let is_intact = |recipe: &Recipe| !recipe.operands().iter().any(|&operand| self.code.is_erased(operand));
+            let taught = self.unsettled.recipes.remove(&inst).filter(is_intact);
+            let recipe = taught.or_else(|| Recipe::for_inst(self.code, &self.context.layout, inst));
             records.into_iter().for_each(|id| self.substitute(id, inst.into(), recipe.as_ref()));
         }
     }
@@ -146,11 +171,27 @@ impl DebugView<'_> {
     /// Restores the two rules that single edits cannot keep cheaply: operands dominate, and joins agree.
     pub(crate) fn settle(&mut self, dominators: &DomTree) {
         if self.unsettled.dominance {
-            self.end_undominated(dominators);
+            self.salvage_undominated(dominators);
         }
         if !self.unsettled.variables.is_empty() {
             self.reconcile_joins(dominators);
         }
+    }
+
+    /// A value that has moved below its records can often be computed there from its operands.
+    fn salvage_undominated(&mut self, dominators: &DomTree) {
+        for _ in 0..SALVAGE_ROUNDS {
+            let undominated = self.info.undominated(self.code, dominators);
+            if undominated.is_empty() {
+                return;
+            }
+            for (id, value) in undominated {
+                let inst = value.as_inst().filter(|&inst| !self.code.is_erased(inst) && self.code.op(inst) != Op::Phi);
+                let recipe = inst.and_then(|inst| Recipe::for_inst(self.code, &self.context.layout, inst));
+                self.rewrite(id, value, recipe.as_ref().ok_or(Loss::Undominated));
+            }
+        }
+        self.end_undominated(dominators);
     }
 
     pub(crate) fn end_undominated(&mut self, dominators: &DomTree) {

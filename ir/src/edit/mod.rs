@@ -10,6 +10,7 @@ mod erase;
 mod inline;
 mod memory;
 mod new_inst;
+mod order;
 mod values;
 
 pub use self::copy::Copier;

@@ -1,14 +1,13 @@
 //! Hoisting: an instruction whose operands and memory the loop does not change computes the same in the preheader.
 //!
-//! One that writes memory or may never return moves only if it *leads* the loop: nothing before it in the header
-//! touches memory or can stop, so running it first reorders nothing, and repeating it would add nothing.
+//! A store moves only if it *leads* the loop: nothing before it in the header touches memory or can stop, so running it
+//! first reorders nothing, and repeating it would add nothing.
 
-use mini_ir::{Call, Editor, Flags, Has, Inst, ModRef, Op, Position, Type};
+use mini_ir::{Call, Editor, Has, Inst, ModRef, Op, Position, Type};
 use mini_pm::PassContext;
 use mini_pm::analysis::{MemoryLocation, ObjectKind, Subject};
 
 use super::Motion;
-use super::memory::footprint;
 use super::regroup::regroup;
 
 /// Why an instruction with invariant operands stays.
@@ -63,13 +62,12 @@ impl Motion<'_> {
 
     fn check_memory(&self, editor: &Editor, inst: Inst, leads: bool) -> Result<(), Obstacle> {
         let (context, op) = (editor.context(), editor.op(inst));
-        let effects = context.effects(editor, inst);
-        let is_fixed = op.is_terminator() || op.is_pad() || matches!(op, Op::Alloca(..));
-        if is_fixed || effects.may_unwind || effects.memory.is_all() || effects.are_observable() && !leads {
-            return Err(Obstacle::Kind);
-        } else if context.call(editor, inst).is_some_and(|call| !is_movable(editor, inst, &call)) {
-            return Err(Obstacle::Kind);
-        } else if effects.memory == ModRef::WRITE && may_write_own_frame(editor, inst) {
+        let can_move = match (op, context.call(editor, inst)) {
+            (Op::Alloca(..), _) => false,
+            (Op::Store(_), _) => leads && is_plain_store_outside_frame(editor, inst),
+            (_, call) => context.is_removable(editor, inst) && call.is_none_or(|call| is_movable(editor, inst, &call)),
+        };
+        if !can_move {
             return Err(Obstacle::Kind);
         } else if leads && matches!(op, Op::Load(_)) && editor.attachments(inst).get("invariant.group").is_some() {
             return Ok(());
@@ -99,14 +97,14 @@ impl Motion<'_> {
 }
 
 /// A local that changed before its assignment would show a wrong value, so such stores are left to promotion.
-fn may_write_own_frame(editor: &Editor, inst: Inst) -> bool {
-    let is_outside = |location: &MemoryLocation| match location.kind {
-        ObjectKind::Global | ObjectKind::Argument | ObjectKind::Allocation => true,
-        ObjectKind::Exclusive => !location.is_callers_copy(Subject::new(editor)),
-        _ => false,
+fn is_plain_store_outside_frame(editor: &Editor, store: Inst) -> bool {
+    let subject = Subject::new(editor);
+    let is_outside = |location: MemoryLocation| match location.kind {
+        ObjectKind::Global | ObjectKind::Argument | ObjectKind::Exclusive => !location.is_callers_copy(subject),
+        kind => kind == ObjectKind::Allocation,
     };
-    editor.flags(inst).contains(Flags::VOLATILE)
-        || footprint(Subject::new(editor), inst).is_none_or(|written| !written.iter().all(is_outside))
+    subject.context.effects(editor, store).memory == ModRef::WRITE
+        && MemoryLocation::accessed_by(subject, store).is_some_and(is_outside)
 }
 
 /// Whether a call may run in another block. A coroutine may resume on another thread, where even a call that reads no

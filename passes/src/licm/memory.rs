@@ -129,8 +129,8 @@ impl<'a> LoopMemory<'a> {
         !code.is_erased(inst) && self.current.contains(code.block_of(inst))
     }
 
-    pub(super) fn any_writer(&self, subject: Subject, is_exempt: impl Fn(Inst) -> bool) -> Option<Inst> {
-        self.writers.all.iter().copied().rfind(|&inst| self.is_still_inside(subject, inst) && !is_exempt(inst))
+    pub(super) fn any_writer(&self, subject: Subject) -> Option<Inst> {
+        self.writers.all.iter().copied().rfind(|&inst| self.is_still_inside(subject, inst))
     }
 
     /// Something in the loop, other than what `is_exempt`, that may access the invariant `location` in that way.

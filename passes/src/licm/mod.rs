@@ -76,13 +76,16 @@ impl<'a> Motion<'a> {
         if subject.context.effects(editor, inst).memory.is_empty() || self.loads_frozen_memory(editor, inst) {
             return None;
         }
-        let (memory, is_itself) = (self.memory(editor), |other: Inst| other == inst);
-        let Some(locations) = footprint(subject, inst) else { return memory.any_writer(subject, is_itself) };
+        let memory = self.memory(editor);
+        let Some(locations) = footprint(subject, inst) else { return memory.any_writer(subject) };
         locations.into_iter().find_map(|location| {
             // Only for an invariant address do offsets say anything across iterations.
             let moves = editor.operands(inst).iter().any(|&operand| self.current.defines(editor, operand));
             let location = if moves { MemoryLocation { size: None, ..location } } else { location };
-            memory.conflict(subject, &location, ModRef::WRITE, is_itself)
+            // Whoever makes a volatile read may be watching for a store.
+            let access = if matches!(editor.op(inst), Op::Store(_)) { ModRef::all() } else { ModRef::WRITE };
+            let is_harmless = |other: Inst| other == inst || !subject.context.effects(editor, other).are_observable();
+            memory.conflict(subject, &location, access, is_harmless)
         })
     }
 

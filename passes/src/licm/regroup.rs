@@ -1,18 +1,24 @@
 //! Regrouping: `(x + a) + b` becomes `x + (a + b)` if only `x` changes in the loop, so that one operation can leave it.
+//! Likewise two steps of an address, and `x < a && x < b`.
 
-use mini_ir::{BinaryOp, Block, Editor, Flags, Inst, NewInst, Op, Position, Value};
+use std::cmp::Ordering;
+
+use mini_ir::{BinaryOp, Block, Const, ConstKind, Editor, Flags, Inst, Math, NewInst, Op, Position, Type, Value};
 use mini_pm::analysis::Loop;
 
 /// Returns whether `outer` was replaced.
 pub(super) fn regroup(editor: &mut Editor, current: Loop, preheader: Block, outer: Inst) -> bool {
-    let regrouped = match editor.op(outer) {
-        Op::Binary(BinaryOp::Add | BinaryOp::Mul | BinaryOp::And | BinaryOp::Or | BinaryOp::Xor) => {
-            regroup_arithmetic(editor, current, preheader, outer)
+    let unused = match editor.op(outer) {
+        Op::Binary(BinaryOp::And | BinaryOp::Or) | Op::Select if editor.type_of(outer) == Type::I1 => {
+            regroup_bounds(editor, current, preheader, outer).map(Vec::from)
         }
-        Op::Gep(_) => regroup_address(editor, current, preheader, outer),
+        Op::Binary(BinaryOp::Add | BinaryOp::Mul | BinaryOp::And | BinaryOp::Or | BinaryOp::Xor) => {
+            regroup_arithmetic(editor, current, preheader, outer).map(|inner| vec![inner])
+        }
+        Op::Gep(_) => regroup_address(editor, current, preheader, outer).map(|inner| vec![inner]),
         _ => None,
     };
-    regrouped.map(|inner| editor.erase(inner)).is_some()
+    unused.map(|unused| editor.erase_if_dead(unused)).is_some()
 }
 
 /// The operand that changes in the loop and the one that does not.
@@ -70,4 +76,49 @@ fn regroup_address(editor: &mut Editor, current: Loop, preheader: Block, outer: 
     let new = editor.rebuild(outer, NewInst::new(editor.op(inner), ty, &second));
     editor.set_name(new, b"gep");
     Some(inner)
+}
+
+/// Compares with the lesser or greater of two limits. Returns the old comparisons.
+fn regroup_bounds(editor: &mut Editor, current: Loop, preheader: Block, outer: Inst) -> Option<[Inst; 2]> {
+    let (first, second, needs_both) = match (editor.op(outer), editor.operands(outer)) {
+        (Op::Select, &[first, second, otherwise]) if otherwise.as_i64() == Some(0) => (first, second, true),
+        (Op::Select, &[first, then, second]) if then.as_int().is_some_and(|it| !it.is_zero()) => (first, second, false),
+        (op, &[first, second]) => (first, second, op == Op::Binary(BinaryOp::And)),
+        _ => return None,
+    };
+    let bound = |value: Value| {
+        let compare = used_once(editor, value)?;
+        let (Op::ICmp(predicate), (variant, limit)) = (editor.op(compare), variant_first(editor, current, compare)?)
+        else {
+            return None;
+        };
+        let predicate = if editor.operands(compare)[0] == variant { predicate } else { predicate.swapped() };
+        Some((compare, (variant, predicate), limit))
+    };
+    let ((first, test, first_limit), (second, other_test, mut second_limit)) = (bound(first)?, bound(second)?);
+    let ((variant, predicate), ty) = (test, editor.type_of(first_limit));
+    let is_below = predicate.holds_for(Ordering::Less);
+    (test == other_test && is_below != predicate.holds_for(Ordering::Greater)).then_some(())?;
+    let choice = match (predicate.is_signed(), is_below == needs_both) {
+        (true, true) => Math::SMin,
+        (true, false) => Math::SMax,
+        (false, true) => Math::UMin,
+        (false, false) => Math::UMax,
+    };
+    let (callee, signature) = editor.context().spares.get(choice, ty)?;
+
+    // A select hid the second limit's poison whenever the first decided.
+    if editor.op(outer) == Op::Select {
+        let freeze = NewInst::new(Op::Freeze, ty, &[second_limit]).named(editor.derived_name(second_limit, ".fr"));
+        second_limit = editor.insert(Position::End(preheader), freeze).into();
+    }
+    let operands = [
+        Const::new(Type::pointer(editor.context().globals[callee].address_space), ConstKind::Global(callee)).into(),
+        first_limit,
+        second_limit,
+    ];
+    let limit = NewInst::new(Op::Call(signature), ty, &operands).named(format!("invariant.{}", choice.keyword()));
+    let limit = editor.insert(Position::End(preheader), limit);
+    editor.rebuild(outer, NewInst::new(Op::ICmp(predicate), Type::I1, &[variant, limit.into()]));
+    Some([first, second])
 }

@@ -6,15 +6,10 @@ use mini_pm::analysis::{Atom, Polynomial, Recurrence, Subject, TripCount};
 
 use super::cost::{self, Cost, INSTRUCTION, SETUP_TERM, Target};
 use super::uses::{LinearCode, LinearUse, Need};
+use crate::induction::{Variable, express};
 
 /// Bounds the search in loops with very many uses. The first candidate can express nearly all of them.
 const MAX_CANDIDATES: usize = 16;
-
-#[derive(Clone, PartialEq)]
-pub(super) struct Variable {
-    pub(super) ty: Type,
-    pub(super) recurrence: Recurrence,
-}
 
 /// How a use is computed from a variable.
 #[derive(Clone)]
@@ -84,29 +79,6 @@ fn candidates(subject: Subject, linear: &LinearCode) -> Vec<Variable> {
         }
     }
     found
-}
-
-/// `(scale, rest)` such that `wanted` is `variable * scale + rest`.
-pub(super) fn express(
-    code: &mini_ir::Code,
-    wanted: &Recurrence,
-    ty: Type,
-    variable: &Variable,
-) -> Option<(Polynomial, Polynomial)> {
-    let width = wanted.start.width();
-    (variable.recurrence.start.width() >= width && (variable.ty.is_int() || variable.ty == ty)).then_some(())?;
-    let (start, stride) =
-        (variable.recurrence.start.truncated(code, width), variable.recurrence.stride.truncated(code, width));
-    let scale = match wanted.stride.ratio_to(&stride) {
-        Some(ratio) => Polynomial::of_constant(width, ratio),
-        None => (stride.as_constant() == Some(1) && start.as_constant() == Some(0)).then(|| wanted.stride.clone())?,
-    };
-    // A value that the use did not depend on might be poison, and subtracting it again would not undo that.
-    let adds_nothing_new = start.atoms().all(|atom| wanted.start.atoms().any(|other| other == atom));
-    (adds_nothing_new && (variable.ty.is_int() || scale.as_constant() == Some(1))).then(|| {
-        let rest = wanted.start.minus(&start.times(&scale));
-        (scale, rest)
-    })
 }
 
 /// Whether the variable takes its final value for the first time when the loop ends.

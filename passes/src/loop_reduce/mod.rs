@@ -2,16 +2,14 @@
 //!
 //! The pass finds the loop's linear values and the [uses](uses) that need them, chooses variables under a
 //! [cost model](cost) of the target, and [rewrites](rewrite) the loop if that is cheaper than what it has. Debug
-//! records of the old variables are [rebuilt](salvage) from the new ones.
+//! records of the old variables are [rebuilt](crate::induction::records) from the new ones.
 //!
 //! New code only adds and multiplies, without flags, values that the old code already depended on. So it cannot trap,
 //! and is poison only where the old was. Operands for which that does not hold are frozen.
 
 mod choose;
 mod cost;
-mod expand;
 mod rewrite;
-mod salvage;
 mod uses;
 
 use mini_ir::Editor;
@@ -33,7 +31,17 @@ fn loop_reduce(editor: &mut Editor, current: Loop, context: &mut PassContext) ->
         return Preserved::unchanged();
     };
     let target = Target::of(editor.context());
-    let Some(solution) = choose::cheapest(Subject::new(editor), &linear, target) else { return Preserved::unchanged() };
+    let latch = editor.terminator(linear.latch);
+    let Some(solution) = choose::cheapest(Subject::new(editor), &linear, target) else {
+        context.missed(editor, latch, |_| {
+            "loop not rewritten: no induction variables are cheaper than its own".to_owned()
+        });
+        return Preserved::unchanged();
+    };
+    context.remark(editor, latch, |_| {
+        let (uses, variables) = (linear.uses.len(), solution.variables.len());
+        format!("loop rewritten; linear uses: {uses}, induction variables: {variables}")
+    });
     rewrite::apply(editor, &linear, &solution);
     context.count("loops rewritten", 1);
     Preserved::cfg()

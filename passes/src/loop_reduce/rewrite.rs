@@ -3,18 +3,11 @@
 use mini_ir::{Const, Editor, Inst, IntPredicate, NewInst, Op, Position, Type, Value};
 use mini_pm::analysis::{Extension, Polynomial, Recurrence, TripCount};
 
-use super::choose::{Formula, Solution, Variable};
-use super::expand::{Expander, Place, insert_variable};
-use super::salvage::rebuild_records;
+use super::choose::{Formula, Solution};
 use super::uses::{LinearCode, LinearUse, Need};
-
-/// A [`Variable`] in the code.
-pub(super) struct Induction<'a> {
-    pub(super) variable: &'a Variable,
-    pub(super) start: Value,
-    pub(super) phi: Inst,
-    next: Inst,
-}
+use crate::induction::expand::{Expander, Place, insert_variable};
+use crate::induction::records::rebuild_records;
+use crate::induction::{Induction, Variable};
 
 pub(super) fn apply(editor: &mut Editor, linear: &LinearCode, solution: &Solution) {
     let mut expander = Expander::new(linear.within, linear.preheader);
@@ -37,13 +30,14 @@ pub(super) fn apply(editor: &mut Editor, linear: &LinearCode, solution: &Solutio
         }
         let stride = expander.expand(editor, &variable.recurrence.stride);
         let (phi, next) = insert_variable(editor, linear.within, start, stride, end_of_latch);
-        Induction { variable: &solution.variables[place], start, phi, next }
+        (Induction { variable: variable.clone(), start, phi }, next)
     };
-    let inductions: Vec<Induction> = solution.variables.iter().enumerate().map(insert).collect();
+    let (inductions, steps): (Vec<Induction>, Vec<Inst>) = solution.variables.iter().enumerate().map(insert).unzip();
 
     let mut maybe_dead = Vec::new();
     for (used, (place, formula)) in linear.uses.iter().zip(&solution.formulas) {
-        let mut rewriter = Rewriter { editor, expander: &mut expander, induction: &inductions[*place] };
+        let mut rewriter =
+            Rewriter { editor, expander: &mut expander, induction: &inductions[*place], next: steps[*place] };
         match (formula, &used.need) {
             (Formula::Linear { scale, rest }, _) => rewriter.recompute(linear, used, scale, rest),
             (Formula::FinalValue, Need::ExitTest(_, Some(count))) => {
@@ -58,7 +52,8 @@ pub(super) fn apply(editor: &mut Editor, linear: &LinearCode, solution: &Solutio
 struct Rewriter<'a, 'e, 'l> {
     editor: &'a mut Editor<'e>,
     expander: &'a mut Expander<'l>,
-    induction: &'a Induction<'a>,
+    induction: &'a Induction,
+    next: Inst,
 }
 
 impl Rewriter<'_, '_, '_> {
@@ -78,7 +73,7 @@ impl Rewriter<'_, '_, '_> {
             && stride.atoms().all(|atom| start.atoms().any(|other| other == atom))
         {
             true => (
-                self.induction.next,
+                self.next,
                 rest.minus(&scale.times(&self.induction.variable.recurrence.stride.truncated(editor, rest.width()))),
             ),
             false => (self.induction.phi, rest.clone()),
@@ -119,33 +114,14 @@ impl Rewriter<'_, '_, '_> {
 
     /// Returns the old comparison, which is now unused.
     fn test_final_value(&mut self, linear: &LinearCode, compare: Inst, count: &TripCount) -> Inst {
-        let Self { editor, expander, induction } = self;
+        let Self { editor, expander, induction, next } = self;
         let (stride, before_loop) = (&induction.variable.recurrence.stride, Place::BeforeLoop);
-        let (ty, count_type) = (Type::int(stride.width()), Type::int(count.backedges.width()));
-        let distance = if count.may_be_negative || count.backedges.width() < stride.width() {
-            let mut backedges = expander.expand(editor, &count.backedges);
-            if count.may_be_negative {
-                let zero = Const::int(count_type, 0).into();
-                let is_positive =
-                    expander.emit(editor, before_loop, Op::ICmp(IntPredicate::Sgt), Type::I1, &[backedges, zero]);
-                backedges = expander.emit(editor, before_loop, Op::Select, count_type, &[is_positive, backedges, zero]);
-            }
-            let backedges = expander.resize(editor, before_loop, backedges, stride.width(), Extension::Zero);
-            let (trips, stride) = (
-                expander.add(editor, before_loop, backedges, Const::int(ty, 1).into()),
-                expander.expand(editor, stride),
-            );
-            expander.multiply(editor, before_loop, trips, stride)
-        } else {
-            let distance = count.backedges.truncated(editor, stride.width()).offset(1).times(stride);
-            expander.expand(editor, &distance)
-        };
+        let distance = expander.distance(editor, count, 1, stride);
         let last = expander.add(editor, before_loop, induction.start, distance);
 
         let continues_if_true = editor.successors(linear.latch).next() == Some(linear.within.header());
         let op = Op::ICmp(if continues_if_true { IntPredicate::Ne } else { IntPredicate::Eq });
-        let test =
-            NewInst::new(op, Type::I1, &[induction.next.into(), last]).named("exitcond").standing_for(&[compare]);
+        let test = NewInst::new(op, Type::I1, &[(*next).into(), last]).named("exitcond").standing_for(&[compare]);
         let test = editor.insert(Position::Before(compare), test);
         editor.replace_uses(compare, test);
         compare
@@ -154,8 +130,14 @@ impl Rewriter<'_, '_, '_> {
 
 /// The old code goes from its uses down to the phis, so that every record ends up naming one of those.
 fn erase_old_code(editor: &mut Editor, linear: &LinearCode, inductions: &[Induction], mut maybe_dead: Vec<Inst>) {
-    for &(phi, ..) in &linear.phis {
+    let mut old = Vec::new();
+    for &(phi, ref recurrence, _) in &linear.phis {
         let start = editor.incoming_from(phi, linear.preheader).expect("a phi has an entry for each predecessor");
+        old.push(Induction {
+            variable: Variable { ty: editor.type_of(phi), recurrence: recurrence.clone() },
+            start,
+            phi,
+        });
         // Two different values, so that the editor does not take the phi for its start.
         editor
             .set_incoming(phi, &[(start, linear.preheader), (Const::poison(editor.type_of(phi)).into(), linear.latch)]);
@@ -166,7 +148,7 @@ fn erase_old_code(editor: &mut Editor, linear: &LinearCode, inductions: &[Induct
         maybe_dead.extend(editor.operands(inst).iter().filter_map(|operand| operand.as_inst()));
         editor.erase(inst);
     }
-    editor.debug(|view| rebuild_records(view, linear, inductions));
+    editor.debug(|view| rebuild_records(view, linear.within, &old, inductions));
     maybe_dead.extend(phis);
     editor.erase_if_dead(maybe_dead);
 }

@@ -2,7 +2,9 @@
 
 use fxhash::FxHashMap;
 use mini_ir::{Block, Inst, Op, Type, Use, Value};
-use mini_pm::analysis::{Atom, DomTree, Extension, Loop, Recurrence, ScalarEvolution, Subject, TripCount};
+use mini_pm::analysis::{DomTree, Extension, Loop, Polynomial, Recurrence, ScalarEvolution, Subject, TripCount};
+
+use crate::induction::expand::Expander;
 
 /// Why a linear value is needed, which decides where it is recomputed and what that costs.
 #[derive(Clone, Debug)]
@@ -47,18 +49,14 @@ impl<'a> LinearCode<'a> {
     ) -> Option<Self> {
         let code = subject.code;
         let (preheader, latch) = (within.preheader(code)?, within.latch(code).filter(|&latch| code.has_room(latch))?);
-        let is_computable = |atom: Atom| match atom {
-            Atom::Iteration(header) => within.info().loop_with_header(header).is_some_and(|outer| {
-                outer.preheader(code).is_some() && outer.latch(code).is_some_and(|latch| code.has_room(latch))
-            }),
-            Atom::Value(..) => true,
-        };
+        let is_computable = |polynomial: &Polynomial| Expander::can_expand(code, within, polynomial);
         let recurrence = |inst: Inst, extension: Extension| {
             let can_be_linear = matches!(code.op(inst), Op::Phi | Op::Binary(_) | Op::Cast(_) | Op::Gep(_));
             let found = can_be_linear.then(|| evolution.recurrence(subject, inst.into(), extension, within))??;
             let is_usable = found.is_moving()
                 && found.start.width().is_multiple_of(8)
-                && found.start.atoms().chain(found.stride.atoms()).all(is_computable);
+                && is_computable(&found.start)
+                && is_computable(&found.stride);
             is_usable.then_some(found)
         };
         let widened = |phi: Inst| {
@@ -113,9 +111,8 @@ impl<'a> LinearCode<'a> {
                         add(Need::Address(user), block)
                     }
                     (_, _, Some(test)) if test.compare == user && test.counter == Value::from(value) => {
-                        let count = evolution
-                            .trip_count(subject, within, test)
-                            .filter(|count| count.backedges.atoms().all(is_computable));
+                        let count =
+                            evolution.trip_count(subject, within, test).filter(|count| is_computable(&count.backedges));
                         add(Need::ExitTest(slot, count), latch);
                     }
                     (Op::Phi, ..)

@@ -12,8 +12,8 @@ declare void @clobber() nounwind willreturn
 ; CHECK:       loop:
 ; CHECK-NOT:   ptr @
 ; CHECK:       done:
-; CHECK-NEXT:  store i32 %sum, ptr @b
-; CHECK-NEXT:  store i32 %x{{[0-9]*}}, ptr @a
+; CHECK:       store i32 %sum.lcssa, ptr @b
+; CHECK-NEXT:  store i32 %x{{[0-9]*}}.lcssa, ptr @a
 define void @scalar(i1 %c) {
 entry:
   br label %loop
@@ -56,6 +56,7 @@ done:
 ; CHECK:       latch:
 ; CHECK-NEXT:  br label %loop
 ; CHECK:       done:
+; CHECK-NEXT:  phi
 ; CHECK-NEXT:  store i32
 define i32 @own_memory(i1 %c) {
 entry:

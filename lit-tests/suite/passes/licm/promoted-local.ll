@@ -7,7 +7,7 @@
 ; CHECK-NEXT: #dbg_value(i32 [[PHI]], [[PAIR]], !DIExpression(DW_OP_LLVM_fragment, 32, 32),
 ; CHECK-NEXT: %next = add
 ; CHECK-NEXT: #dbg_value(i32 %next, [[PAIR]], !DIExpression(DW_OP_LLVM_fragment, 32, 32),
-; CHECK:      store i32 %next, ptr %high
+; CHECK:      store i32 %next.lcssa, ptr %high
 ; CHECK-NEXT: #dbg_value(ptr %pair, [[PAIR]], !DIExpression(DW_OP_plus_uconst, 4, DW_OP_deref, DW_OP_LLVM_fragment, 32, 32),
 define i64 @f(i1 %c) !dbg !3 {
 entry:

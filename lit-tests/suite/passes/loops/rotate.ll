@@ -17,7 +17,7 @@ declare i1 @together() convergent
 ; CHECK:       #dbg_value(i32 %next, [[I]],
 ; CHECK-NEXT:  %more = icmp slt i32 %next, %n
 ; CHECK-NEXT:  br i1 %more, label %body, label %test.done_crit_edge
-; CHECK:       %i.lcssa = phi i32 [ %next, %test.done_crit_edge ], [ 0, %entry ]
+; CHECK:       %i.lcssa = phi i32 [ %i.lcssa{{[0-9]+}}, %test.done_crit_edge ], [ 0, %entry ]
 ; CHECK-NEXT:  #dbg_value(i32 %i.lcssa, [[I]],
 define i32 @f(i32 %n) !dbg !3 {
 entry:
@@ -47,6 +47,7 @@ test:
   %more = icmp slt i32 %i, 10
   br i1 %more, label %body, label %done
 body:
+  call void @use(i32 %i)
   %next = add i32 %i, 1
   br label %test
 done:

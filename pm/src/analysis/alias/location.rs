@@ -117,6 +117,14 @@ impl MemoryLocation {
         Self { base, offset, indices, size, object, kind, tags: Attachments::NONE }
     }
 
+    /// Adds `index` times `scale` to the address.
+    pub fn add_index(&mut self, code: &Code, index: Value, scale: i64) {
+        let (rest, addend) = split_addend(code, index);
+        let addend = addend.wrapping_add(rest.as_i64().unwrap_or(0));
+        self.offset = self.offset.wrapping_add(addend.wrapping_mul(scale));
+        self.indices.extend(rest.as_i64().is_none().then_some((rest, scale)));
+    }
+
     /// What a load, store, `cmpxchg` or `atomicrmw` accesses.
     pub fn accessed_by(subject: Subject, inst: Inst) -> Option<Self> {
         let code = subject.code;

@@ -4,35 +4,9 @@ use std::cmp::Ordering;
 
 use mini_ir::{BinaryOp, Block, Code, Flags, Has, Inst, Int, IntPredicate, ModRef, Op, Value};
 
+use super::conditions::Condition;
 use super::{Extension, Polynomial, Recurrence, ScalarEvolution};
 use crate::analysis::{Loop, Subject};
-
-/// How far up the dominator tree conditions are looked for.
-const MAX_CLIMB: usize = 24;
-
-/// A comparison that is known to hold.
-#[derive(Clone, Copy)]
-struct Condition {
-    compare: Inst,
-    left: Value,
-    predicate: IntPredicate,
-    right: Value,
-}
-
-impl Condition {
-    /// What holds when `from` branches to `to`, written both ways round.
-    fn on_edge(code: &Code, from: Block, to: Block) -> Option<[Self; 2]> {
-        let branch = code.terminator(from);
-        let (Op::Br, &[condition, if_true, if_false]) = (code.op(branch), code.operands(branch)) else { return None };
-        let compare = condition.as_inst().filter(|_| if_true != if_false)?;
-        let (Op::ICmp(predicate), &[left, right]) = (code.op(compare), code.operands(compare)) else { return None };
-        let predicate = if if_true == to.into() { predicate } else { predicate.negated() };
-        Some([
-            Self { compare, left, predicate, right },
-            Self { compare, left: right, predicate: predicate.swapped(), right: left },
-        ])
-    }
-}
 
 /// A test that every iteration makes: the loop goes on while `counter predicate limit`.
 #[derive(Clone, Debug)]
@@ -56,6 +30,37 @@ pub struct TripCount {
     pub bits: u32,
 }
 
+impl TripCount {
+    fn exactly(backedges: u64) -> Self {
+        let bits = u64::BITS - backedges.leading_zeros();
+        Self { backedges: Polynomial::of_constant(64, backedges as i64), may_be_negative: false, bits }
+    }
+
+    pub fn as_constant(&self) -> Option<u64> {
+        let count = Int::new(self.backedges.width(), self.backedges.as_constant()?.into());
+        Some(if self.may_be_negative { count.signed().max(0) as u64 } else { count.unsigned() as u64 })
+    }
+}
+
+/// How often `start + step * iteration` passes the test before it first fails, if it does so without wrapping.
+fn count_between(start: Int, step: i64, predicate: IntPredicate, limit: Int) -> Option<u64> {
+    let number = |int: Int| if predicate.is_signed() { int.signed() } else { int.unsigned() as i128 };
+    let (width, pace) = (start.width(), i128::from(step.unsigned_abs()));
+    let distance = (number(limit) - number(start)) * i128::from(step.signum());
+    let count = match predicate {
+        _ if !start.compare(predicate, limit) => 0,
+        IntPredicate::Eq => return Some(1),
+        IntPredicate::Ne => {
+            let distance = Int::new(width, distance).unsigned() as i128;
+            return (distance % pace == 0).then_some((distance / pace) as u64);
+        }
+        _ if approaches(predicate, step) => (distance - i128::from(!predicate.holds_for(Ordering::Equal))) / pace + 1,
+        _ => return None,
+    };
+    let last = number(start) + count * i128::from(step);
+    (number(Int::new(width, last)) == last).then_some(count as u64)
+}
+
 fn extension_for(predicate: IntPredicate) -> Extension {
     if predicate.is_signed() { Extension::Sign } else { Extension::Zero }
 }
@@ -73,30 +78,6 @@ fn can_step(value: Int, step: i64, extension: Extension) -> bool {
 }
 
 impl ScalarEvolution {
-    /// The conditions of the exits that lie on every path round the loop, from the latch backwards.
-    fn continuing_conditions<'a>(
-        &'a self,
-        code: &'a Code,
-        within: Loop<'a>,
-    ) -> impl Iterator<Item = (Block, Condition)> + 'a {
-        let spine = std::iter::successors(within.latch(code), |&block| self.dominators.parent(block));
-        let condition = move |block: Block| {
-            let staying = mini_ir::sole(code.successors(block).filter(|&next| within.contains(next)))?;
-            Some(Condition::on_edge(code, block, staying)?.map(|condition| (block, condition)))
-        };
-        spine.take(MAX_CLIMB).take_while(move |&block| within.contains(block)).filter_map(condition).flatten()
-    }
-
-    /// The conditions under which the loop is entered.
-    fn guards<'a>(&'a self, code: &'a Code, within: Loop) -> impl Iterator<Item = Condition> + 'a {
-        let above =
-            std::iter::successors(self.dominators.parent(within.header()), |&block| self.dominators.parent(block));
-        above
-            .take(MAX_CLIMB)
-            .filter_map(|block| Condition::on_edge(code, mini_ir::sole(code.predecessors(block))?, block))
-            .flatten()
-    }
-
     /// Whether a counter that moves by one is stopped by an exit test before it can wrap.
     pub(super) fn exit_prevents_wrap(
         &self,
@@ -138,53 +119,132 @@ impl ScalarEvolution {
         )
     }
 
-    /// Known for counters that move by one.
+    /// Known for counters that move by one, and for any that starts a constant distance from its limit.
     pub fn trip_count(&self, subject: Subject, within: Loop, test: &ExitTest) -> Option<TripCount> {
-        let step = test.recurrence.stride.as_constant().filter(|step| step.unsigned_abs() == 1)?;
-        let distance = |extension: Extension| {
-            let counter = self
-                .recurrence(subject, test.counter, extension, within)
-                .filter(|counter| counter.stride.as_constant() == Some(step))?;
-            let limit = self
-                .polynomial(subject, test.limit, extension)
-                .filter(|limit| limit.is_invariant(subject.code, within))?;
-            Some(limit.minus(&counter.start).scaled(step))
+        let (step, start) = (test.recurrence.stride.as_constant()?, &test.recurrence.start);
+        let limit =
+            self.polynomial(subject, test.limit, Extension::None).filter(|it| it.is_invariant(subject.code, within))?;
+        let int = |value: i64| Int::new(limit.width(), value.into());
+        let ends = match test.predicate {
+            IntPredicate::Ne => Some(0).zip(limit.minus(start).as_constant()),
+            _ => start.as_constant().zip(limit.as_constant()),
         };
-        if test.predicate == IntPredicate::Ne {
-            return Some(TripCount {
-                backedges: distance(Extension::None)?,
-                may_be_negative: false,
-                bits: test.recurrence.start.width(),
-            });
-        }
-        let (is_inclusive, is_narrow) = (test.predicate.holds_for(Ordering::Equal), test.recurrence.start.width() < 63);
-        (approaches(test.predicate, step) && (is_narrow || !is_inclusive)).then_some(())?;
-        let extension = extension_for(test.predicate);
-        let backedges = distance(extension)?.offset(is_inclusive.into());
-
-        // If the test held one step before the start, the counter has not begun beyond the limit.
-        let plain = |value: Value| self.polynomial(subject, value, Extension::None);
-        let (before_start, limit) = (test.recurrence.start.offset(-step), plain(test.limit)?);
-        let is_guarded = match before_start.as_constant().zip(limit.as_constant()) {
-            Some((left, right)) => {
-                Int::new(limit.width(), left.into()).compare(test.predicate, Int::new(limit.width(), right.into()))
+        match ends {
+            Some((start, limit)) => count_between(int(start), step, test.predicate, int(limit)).map(TripCount::exactly),
+            None if step.unsigned_abs() != 1 => None,
+            None if test.predicate == IntPredicate::Ne => {
+                let backedges = limit.minus(start).scaled(step);
+                let cannot_wrap = [Flags::NSW, Flags::NUW]
+                    .into_iter()
+                    .any(|flag| steps_without_wrapping(subject.code, test.counter, within, flag));
+                let small = bits_of(subject, &backedges).filter(|_| cannot_wrap && limit.width() == 64);
+                Some(TripCount { backedges, may_be_negative: false, bits: small.unwrap_or(limit.width()) })
             }
-            None => self.guards(subject.code, within).any(|guard| {
-                guard.predicate == test.predicate
-                    && plain(guard.left).as_ref() == Some(&before_start)
-                    && plain(guard.right).as_ref() == Some(&limit)
-            }),
+            None => self.count_until_passed(subject, within, test, step),
+        }
+    }
+
+    fn count_until_passed(&self, subject: Subject, within: Loop, test: &ExitTest, step: i64) -> Option<TripCount> {
+        let (is_inclusive, extension) = (test.predicate.holds_for(Ordering::Equal), extension_for(test.predicate));
+        let counter = self.recurrence(subject, test.counter, extension, within);
+        let counter = counter.filter(|it| approaches(test.predicate, step) && it.stride.as_constant() == Some(step))?;
+        let limit =
+            self.polynomial(subject, test.limit, extension).filter(|it| it.is_invariant(subject.code, within))?;
+        let backedges = limit.minus(&counter.start).scaled(step).offset(is_inclusive.into());
+
+        // The count cannot wrap if both ends are far from the limits of 64 bits, and in the same order either way.
+        let is_tame = |end: &Polynomial| {
+            end.bounds(subject, |_| None).is_some_and(|bounds| extension == Extension::Sign || *bounds.start() >= 0)
+        };
+        let width = test.recurrence.start.width();
+        let small = match width {
+            ..63 => Some(width + u32::from(is_inclusive)),
+            _ => bits_of(subject, &backedges).filter(|_| is_tame(&limit) && is_tame(&counter.start)),
         };
         // An inclusive guard also holds at the end of the range, where the first step would wrap.
-        let starts_inside = || {
-            before_start
-                .as_constant()
-                .is_some_and(|start| can_step(Int::new(limit.width(), start.into()), step, extension))
+        let before_start = test.recurrence.start.offset(-step);
+        let starts_inside =
+            before_start.as_constant().is_some_and(|it| can_step(Int::new(width, it.into()), step, extension));
+        let is_guarded = (!is_inclusive || starts_inside && small.is_some())
+            && self.holds_on_entry(subject, within, &before_start, test.predicate, test.limit);
+        match (is_guarded, small) {
+            (true, _) => Some(TripCount { backedges, may_be_negative: false, bits: small.unwrap_or(width).min(width) }),
+            (false, bits) => Some(TripCount { backedges, may_be_negative: true, bits: bits? }),
+        }
+    }
+
+    /// Whether a guard says `left predicate right`, of these numbers or of narrower ones that extend to them.
+    fn holds_on_entry(
+        &self,
+        subject: Subject,
+        within: Loop,
+        left: &Polynomial,
+        predicate: IntPredicate,
+        right: Value,
+    ) -> bool {
+        let Some(right) = self.polynomial(subject, right, Extension::None) else { return false };
+        self.guards(subject.code, within).any(|guard| {
+            let starts_at_zero =
+                (guard.predicate, predicate) == (IntPredicate::Ne, IntPredicate::Ult) && left.as_constant() == Some(0);
+            let is_narrower = subject.code.type_of(guard.left).int_width().is_some_and(|width| width < left.width());
+            let extension = if is_narrower { extension_for(predicate) } else { Extension::None };
+            let is =
+                |value: Value, wanted: &Polynomial| self.polynomial(subject, value, extension).as_ref() == Some(wanted);
+            (guard.predicate == predicate || starts_at_zero) && is(guard.left, left) && is(guard.right, &right)
+        })
+    }
+
+    /// Whether a header phi passes the comparison in every iteration: at first by a guard, and later by the exit test.
+    pub fn always_passes(
+        &self,
+        subject: Subject,
+        within: Loop,
+        phi: Inst,
+        predicate: IntPredicate,
+        limit: Value,
+    ) -> bool {
+        let code = subject.code;
+        let incoming = |from: Option<Block>| code.incoming_from(phi, from?);
+        let Some((start, next)) = incoming(within.preheader(code)).zip(incoming(within.latch(code))) else {
+            return false;
         };
-        let is_guarded = is_guarded && (!is_inclusive || starts_inside());
-        // An inclusive test can pass for every value of its type.
-        let bits = limit.width() + u32::from(is_inclusive && !is_guarded);
-        (is_guarded || is_narrow).then_some(TripCount { backedges, may_be_negative: !is_guarded, bits })
+        let Some(start) = self.polynomial(subject, start, Extension::None) else { return false };
+        // A counter that starts below the limit, and steps by one until it equals it, never gets beyond.
+        let creeps = || {
+            let step =
+                self.recurrence(subject, phi.into(), Extension::None, within).and_then(|it| it.stride.as_constant());
+            step.is_some_and(|step| step.unsigned_abs() == 1 && approaches(predicate, step))
+                && !predicate.holds_for(Ordering::Equal)
+        };
+        let keeps_it = |(_, test): (Block, Condition)| {
+            (test.left, test.right) == (next, limit)
+                && (test.predicate == predicate || test.predicate == IntPredicate::Ne && creeps())
+        };
+        code.block_of(phi) == within.header()
+            && !within.defines(code, limit)
+            && self.continuing_conditions(code, within).any(keeps_it)
+            && self.holds_on_entry(subject, within, &start, predicate, limit)
+    }
+
+    /// How often the loop has gone round when it is left from `exiting`.
+    pub fn count_at_exit(&self, subject: Subject, within: Loop, exiting: Block) -> Option<TripCount> {
+        let mut tests = self.exit_tests(subject, within).filter(|test| test.block == exiting);
+        tests.find_map(|test| self.trip_count(subject, within, &test))
+    }
+
+    /// What `value` is in the iteration that leaves the loop from `exiting`.
+    pub fn value_at_exit(&self, subject: Subject, within: Loop, value: Value, exiting: Block) -> Option<Polynomial> {
+        let Recurrence { start, stride } = self.recurrence(subject, value, Extension::None, within)?;
+        if stride.as_constant() == Some(0) {
+            return Some(start);
+        }
+        let count = self.count_at_exit(subject, within, exiting)?;
+        let iterations = match count.as_constant() {
+            Some(constant) => Polynomial::of_constant(start.width(), constant as i64),
+            None if count.may_be_negative || count.backedges.width() < start.width() => return None,
+            None => count.backedges.truncated(subject.code, start.width()),
+        };
+        Some(start.plus(&stride.times(&iterations)))
     }
 
     /// Whether the loop's own back edges are taken only finitely often. Inner loops are not considered.
@@ -222,6 +282,13 @@ impl ScalarEvolution {
             header.facts().has.contains(Has::MUSTPROGRESS) || within.has_property(subject, "llvm.loop.mustprogress");
         is_obliged && !within.blocks().iter().any(|&block| code.body(block).any(may_interact))
     }
+}
+
+/// How many bits hold the polynomial whenever it is not negative, if that is well short of its width.
+fn bits_of(subject: Subject, polynomial: &Polynomial) -> Option<u32> {
+    let bounds = polynomial.bounds(subject, |_| None)?;
+    let bits = u128::BITS - bounds.end().unsigned_abs().max(bounds.start().unsigned_abs()).leading_zeros();
+    (bits + 2 <= polynomial.width()).then_some(bits)
 }
 
 /// Whether `counter` is a header phi, or its next value, and the step between them has `flag`.

@@ -4,9 +4,11 @@
 //! an instruction's `nsw` and `nuw` be trusted without asking whether the instruction runs: a fact drawn from a flag
 //! is part of that value's polynomial alone, and never leaks to another that happens to compute the same.
 
+mod conditions;
 mod evaluate;
 mod exits;
 mod polynomial;
+mod range;
 
 use std::sync::Arc;
 

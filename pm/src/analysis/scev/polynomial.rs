@@ -2,7 +2,9 @@
 
 use std::cmp::Ordering;
 
-use mini_ir::{Block, Code, Int, Value, ValueKind};
+use mini_ir::debug::Recipe;
+use mini_ir::debug::dwarf::{MUL, PLUS};
+use mini_ir::{Block, Code, DataLayout, Int, Value, ValueKind};
 use smallvec::{SmallVec, smallvec};
 
 use super::Extension;
@@ -188,6 +190,30 @@ impl Polynomial {
             }
         }
         (Self::new(self.width, self.constant, without), Self::new(self.width, constant, with))
+    }
+
+    /// How a debugger computes this. `None` for a constant, and if an iteration count is among the atoms.
+    pub fn recipe(&self, code: &Code, layout: &DataLayout) -> Option<Recipe> {
+        let mut recipe = Recipe::new(layout);
+        (!self.terms.is_empty() && self.width <= recipe.stack_width()).then_some(())?;
+        for (index, term) in self.terms.iter().enumerate() {
+            for (place, &factor) in term.factors.iter().enumerate() {
+                let Atom::Value(value, extension) = factor else { return None };
+                recipe.value(value);
+                if extension != Extension::None {
+                    recipe.extend(code.type_of(value).int_width()?, extension == Extension::Sign);
+                }
+                if place > 0 {
+                    recipe.emit(&[MUL]);
+                }
+            }
+            recipe.with_constant(MUL, term.coefficient);
+            if index > 0 {
+                recipe.emit(&[PLUS]);
+            }
+        }
+        recipe.with_constant(PLUS, self.constant);
+        Some(recipe)
     }
 
     pub(super) fn is_small(&self) -> bool {

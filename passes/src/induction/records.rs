@@ -1,4 +1,4 @@
-//! Rebuilds the debug records of the old induction variables from the new ones.
+//! Rebuilds the debug records of induction variables that go from those that stay.
 //!
 //! Where the old variable is a multiple of a new one plus something invariant, the record says just that. Otherwise it
 //! goes through the iteration count. That is never found by division, which is wrong once a variable has wrapped, but
@@ -8,12 +8,10 @@ use std::cmp::Reverse;
 
 use mini_ir::debug::dwarf::{MINUS, MUL, PLUS, SHR, SWAP};
 use mini_ir::debug::{DebugView, Recipe, RecordId};
-use mini_ir::{Inst, Value};
-use mini_pm::analysis::{Atom, Extension, Polynomial, Recurrence};
+use mini_ir::{Editor, Inst, Value};
+use mini_pm::analysis::{Atom, Extension, Loop, Polynomial, Recurrence, ScalarEvolution, Subject};
 
-use super::choose::{Variable, express};
-use super::rewrite::Induction;
-use super::uses::LinearCode;
+use super::{Induction, Variable, express};
 
 /// No debugger watches a loop go round 2^48 times, so this many bits of an iteration count are all of it.
 const ITERATION_BITS: u32 = 48;
@@ -21,41 +19,67 @@ const ITERATION_BITS: u32 = 48;
 /// Keeps the work linear where many loops share an invariant.
 const USES_EXAMINED: usize = 16;
 
-pub(super) fn rebuild_records(view: &mut DebugView, linear: &LinearCode, inductions: &[Induction]) {
-    // The back end loses a variable with its register, so the induction that the header needs longest comes first.
-    let mut inductions: Vec<&Induction> = inductions.iter().collect();
-    if linear.phis.iter().any(|&(phi, ..)| !view.info().records_naming(phi.into()).is_empty()) {
-        let header: Vec<Inst> = view.code.body(linear.within.header()).collect();
-        let last_use = |phi: Inst| header.iter().rposition(|&inst| view.code.operands(inst).contains(&phi.into()));
-        inductions.sort_by_cached_key(|induction| Reverse(last_use(induction.phi)));
+/// Keeps the work linear where a loop has many induction variables.
+const SURVIVORS_EXAMINED: usize = 8;
+
+/// Rewrites the records that name one of `old`, which nothing else uses any more.
+pub(crate) fn rebuild_records(view: &mut DebugView, within: Loop, old: &[Induction], survivors: &[Induction]) {
+    if old.iter().all(|old| view.info().records_naming(old.phi.into()).is_empty()) {
+        return;
     }
-    for (phi, recurrence, _) in &linear.phis {
-        let records = view.info().records_naming((*phi).into());
-        let Some(start) = view.code.incoming_from(*phi, linear.preheader).filter(|_| !records.is_empty()) else {
-            continue;
-        };
-        let old = Old { view, recurrence, start };
-        let recipe = inductions
-            .iter()
-            .flat_map(|induction| [old.directly(induction), old.by_iteration(induction)])
-            .flatten()
-            .min_by_key(|recipe| {
-                let invariants = &recipe.operands()[1..];
-                invariants.iter().filter(|&&value| !is_at_hand(view, linear, value)).count()
-            });
-        for id in records {
-            view.substitute(id, (*phi).into(), recipe.as_ref());
-            replace_globals(view, id, &inductions);
+    let survivors = by_preference(view, within, survivors);
+    for gone in old {
+        let recipe = recipe_for(view, gone, &survivors, &|inst| old.iter().any(|old| old.phi == inst));
+        for id in view.info().records_naming(gone.phi.into()) {
+            view.substitute(id, gone.phi.into(), recipe.as_ref());
+            replace_globals(view, id, &survivors);
         }
     }
 }
 
-/// Whether the back end is likely to have an invariant during the loop: some block other than its own needs it.
-fn is_at_hand(view: &DebugView, linear: &LinearCode, value: Value) -> bool {
-    let code = view.code;
-    let home = code.defining_block(value).unwrap_or(code.entry());
-    let is_old = |user: Inst| linear.phis.iter().any(|&(phi, ..)| phi == user);
-    code.uses(value).take(USES_EXAMINED).any(|slot| code.use_block(slot) != home && !is_old(code.user(slot)))
+/// Tells the editor how to salvage the loop's induction variables that are about to be erased as dead.
+pub(crate) fn prepare_for_erasing(
+    editor: &mut Editor,
+    evolution: &ScalarEvolution,
+    within: Loop,
+    is_dead: &(impl Fn(Inst) -> bool + Sync),
+) {
+    editor.debug(|view| {
+        let subject = Subject { context: view.context, header: view.header, code: view.code };
+        let all = Induction::all(subject, &evolution.scratch(), within);
+        let (dead, survivors): (Vec<_>, Vec<_>) = all.into_iter().partition(|it| is_dead(it.phi));
+        let survivors = by_preference(view, within, &survivors);
+        for gone in dead {
+            recipe_for(view, &gone, &survivors, is_dead).into_iter().for_each(|recipe| view.teach(gone.phi, recipe));
+        }
+    });
+}
+
+/// The back end loses a variable with its register, so the induction that the header needs longest comes first.
+fn by_preference<'a>(view: &DebugView, within: Loop, survivors: &'a [Induction]) -> Vec<&'a Induction> {
+    let header: Vec<Inst> = view.code.body(within.header()).collect();
+    let last_use = |phi: Inst| header.iter().rposition(|&inst| view.code.operands(inst).contains(&phi.into()));
+    let mut survivors: Vec<&Induction> = survivors.iter().take(SURVIVORS_EXAMINED).collect();
+    survivors.sort_by_cached_key(|induction| Reverse(last_use(induction.phi)));
+    survivors
+}
+
+fn recipe_for(
+    view: &DebugView,
+    gone: &Induction,
+    survivors: &[&Induction],
+    is_dead: &dyn Fn(Inst) -> bool,
+) -> Option<Recipe> {
+    // The back end is likely to have an invariant during the loop if some block other than its own needs it.
+    let is_at_hand = |value: Value| {
+        let code = view.code;
+        let home = code.defining_block(value).unwrap_or(code.entry());
+        code.uses(value).take(USES_EXAMINED).any(|slot| code.use_block(slot) != home && !is_dead(code.user(slot)))
+    };
+    let old = Old { view, recurrence: &gone.variable.recurrence, start: gone.start };
+    let recipes =
+        survivors.iter().flat_map(|induction| [old.directly(induction), old.by_iteration(induction)]).flatten();
+    recipes.min_by_key(|recipe| recipe.operands()[1..].iter().filter(|&&value| !is_at_hand(value)).count())
 }
 
 /// The back end drops a record that names a global's address, but a pointer that walks the global leads back to it.
@@ -70,7 +94,7 @@ fn replace_globals(view: &mut DebugView, id: RecordId, inductions: &[&Induction]
 
 /// `base`, as `pointer` less the distance that it has come from there.
 fn base_of(view: &DebugView, base: Value, pointer: &Induction, counter: &Induction) -> Option<Recipe> {
-    let Variable { ty, recurrence } = pointer.variable;
+    let Variable { ty, recurrence } = &pointer.variable;
     (ty.is_pointer() && counter.variable.ty.is_int()).then_some(())?;
     let atom = Atom::Value(base, Extension::None);
     let start = recurrence.start.minus(&Polynomial::of_atom(recurrence.start.width(), atom));
@@ -97,7 +121,7 @@ impl Old<'_, '_> {
 
     fn directly(&self, induction: &Induction) -> Option<Recipe> {
         let (scale, rest) =
-            express(self.view.code, self.recurrence, self.view.code.type_of(self.start), induction.variable)?;
+            express(self.view.code, self.recurrence, self.view.code.type_of(self.start), &induction.variable)?;
         let mut recipe = self.recipe_from(induction)?;
         self.combine(&mut recipe, MUL, &scale)?;
         self.combine(&mut recipe, PLUS, &rest)?;
@@ -112,44 +136,21 @@ impl Old<'_, '_> {
         (width - shift >= ITERATION_BITS.min(self.recurrence.start.width() - stride_shift)).then_some(())?;
 
         let mut recipe = self.recipe_from(induction)?;
-        with_value(&mut recipe, MINUS, induction.start);
+        recipe.with_value(MINUS, induction.start);
         recipe.with_constant(MUL, inverse(step >> shift)).extend(width, false).with_constant(SHR, shift.into());
         self.combine(&mut recipe, MUL, &self.recurrence.stride)?;
-        with_value(&mut recipe, PLUS, self.start);
+        recipe.with_value(PLUS, self.start);
         Some(recipe)
     }
 
     /// Applies `operation` to the top of the stack and a polynomial.
     fn combine(&self, recipe: &mut Recipe, operation: u64, polynomial: &Polynomial) -> Option<()> {
-        for (index, term) in polynomial.terms().iter().enumerate() {
-            for (place, &factor) in term.factors.iter().enumerate() {
-                let Atom::Value(value, extension) = factor else { return None };
-                recipe.value(value);
-                if extension != Extension::None {
-                    recipe.extend(self.view.code.type_of(value).int_width()?, extension == Extension::Sign);
-                }
-                if place > 0 {
-                    recipe.emit(&[MUL]);
-                }
-            }
-            recipe.with_constant(MUL, term.coefficient);
-            if index > 0 {
-                recipe.emit(&[PLUS]);
-            }
-        }
         match polynomial.as_constant() {
             Some(constant) => recipe.with_constant(operation, constant),
-            None => recipe.with_constant(PLUS, polynomial.constant()).emit(&[operation]),
+            None => recipe.include(&polynomial.recipe(self.view.code, &self.view.context.layout)?).emit(&[operation]),
         };
         Some(())
     }
-}
-
-fn with_value(recipe: &mut Recipe, operation: u64, value: Value) {
-    match value.as_i64() {
-        Some(constant) => recipe.with_constant(operation, constant),
-        None => recipe.value(value).emit(&[operation]),
-    };
 }
 
 /// The inverse of an odd number modulo 2^64. Each of Newton's steps doubles the number of right bits, from three.

@@ -1,13 +1,16 @@
 //! From invariant polynomials back to instructions, each placed before the outermost loop that it is invariant in.
 
 use fxhash::FxHashMap;
-use mini_ir::{BinaryOp, Block, CastOp, Const, Editor, Has, Inst, NewInst, Op, Position, Type, Value, ValueKind, sole};
-use mini_pm::analysis::{Atom, Extension, Loop, Polynomial, Term};
+use mini_ir::{
+    BinaryOp, Block, CastOp, Code, Const, Editor, Has, Inst, IntPredicate, NewInst, Op, Position, Type, Value,
+    ValueKind, sole,
+};
+use mini_pm::analysis::{Atom, Extension, Loop, Polynomial, Term, TripCount};
 use smallvec::SmallVec;
 
 /// Where arithmetic goes.
 #[derive(Clone, Copy)]
-pub(super) enum Place {
+pub(crate) enum Place {
     BeforeLoop,
     /// Before this instruction, with the location of that one.
     InLoop {
@@ -16,33 +19,37 @@ pub(super) enum Place {
     },
 }
 
-pub(super) struct Expander<'a> {
+pub(crate) struct Expander<'a> {
     within: Loop<'a>,
     preheader: Block,
     hoisted: FxHashMap<(Op, Type, SmallVec<[Value; 3]>), Value>,
 }
 
 impl<'a> Expander<'a> {
-    pub(super) fn new(within: Loop<'a>, preheader: Block) -> Self {
+    pub(crate) fn new(within: Loop<'a>, preheader: Block) -> Self {
         Self { within, preheader, hoisted: FxHashMap::default() }
     }
 
-    pub(super) fn emit(&mut self, editor: &mut Editor, place: Place, op: Op, ty: Type, operands: &[Value]) -> Value {
+    pub(crate) fn emit(&mut self, editor: &mut Editor, place: Place, op: Op, ty: Type, operands: &[Value]) -> Value {
         let new = NewInst::new(op, ty, operands).named(if matches!(op, Op::Gep(_)) { "scevgep" } else { "" });
         if let Place::InLoop { before, origin } = place {
             return editor.insert(Position::Before(before), new.standing_for(&[origin])).into();
         }
-        *self.hoisted.entry((op, ty, operands.into())).or_insert_with(|| {
-            let outer_loops = std::iter::successors(self.within.parent(), |outer| outer.parent());
-            let indifferent =
-                outer_loops.take_while(|outer| !operands.iter().any(|&operand| outer.defines(editor, operand)));
-            let block = indifferent.map_while(|outer| outer.preheader(editor)).last().unwrap_or(self.preheader);
-            editor.insert(Position::End(block), new).into()
-        })
+        let key = (op, ty, operands.into());
+        if let Some(&known) = self.hoisted.get(&key).filter(|&&known| !editor.is_erased(known)) {
+            return known;
+        }
+        let outer_loops = std::iter::successors(self.within.parent(), |outer| outer.parent());
+        let indifferent =
+            outer_loops.take_while(|outer| !operands.iter().any(|&operand| outer.defines(editor, operand)));
+        let block = indifferent.map_while(|outer| outer.preheader(editor)).last().unwrap_or(self.preheader);
+        let value = editor.insert(Position::End(block), new).into();
+        self.hoisted.insert(key, value);
+        value
     }
 
     /// `base + offset`, where `base` is an integer or a pointer.
-    pub(super) fn add(&mut self, editor: &mut Editor, place: Place, base: Value, offset: Value) -> Value {
+    pub(crate) fn add(&mut self, editor: &mut Editor, place: Place, base: Value, offset: Value) -> Value {
         let ty = editor.type_of(base);
         match (base.as_i64(), offset.as_i64()) {
             (_, Some(0)) => base,
@@ -58,7 +65,7 @@ impl<'a> Expander<'a> {
         }
     }
 
-    pub(super) fn multiply(&mut self, editor: &mut Editor, place: Place, value: Value, by: Value) -> Value {
+    pub(crate) fn multiply(&mut self, editor: &mut Editor, place: Place, value: Value, by: Value) -> Value {
         let ty = editor.type_of(value);
         match (value.as_i64(), by.as_i64()) {
             (_, Some(1)) => value,
@@ -75,7 +82,7 @@ impl<'a> Expander<'a> {
         }
     }
 
-    pub(super) fn resize(
+    pub(crate) fn resize(
         &mut self,
         editor: &mut Editor,
         place: Place,
@@ -100,7 +107,7 @@ impl<'a> Expander<'a> {
     }
 
     /// `value`, or anything at all where that is poison.
-    pub(super) fn frozen(&mut self, editor: &mut Editor, value: Value) -> Value {
+    pub(crate) fn frozen(&mut self, editor: &mut Editor, value: Value) -> Value {
         let is_defined = match value.kind() {
             ValueKind::Argument(index) => editor.header().param_facts(index as usize).has.contains(Has::NOUNDEF),
             ValueKind::Inst(inst) => matches!(editor.op(inst), Op::Alloca(..) | Op::Freeze),
@@ -114,7 +121,7 @@ impl<'a> Expander<'a> {
     }
 
     /// A pointer if the polynomial is one plus an offset, and otherwise an integer.
-    pub(super) fn expand(&mut self, editor: &mut Editor, polynomial: &Polynomial) -> Value {
+    pub(crate) fn expand(&mut self, editor: &mut Editor, polynomial: &Polynomial) -> Value {
         let ty = Type::int(polynomial.width());
         let as_pointer = |term: &Term| match term.factors[..] {
             [Atom::Value(value, _)] if editor.type_of(value).is_pointer() => Some((value, term.coefficient)),
@@ -129,6 +136,41 @@ impl<'a> Expander<'a> {
             sum = self.add(editor, Place::BeforeLoop, sum, product);
         }
         self.add(editor, Place::BeforeLoop, sum, Const::int(ty, polynomial.constant()).into())
+    }
+
+    /// How far a variable with this stride moves in `count + extra` iterations.
+    pub(crate) fn distance(
+        &mut self,
+        editor: &mut Editor,
+        count: &TripCount,
+        extra: i64,
+        stride: &Polynomial,
+    ) -> Value {
+        let (width, before_loop) = (stride.width(), Place::BeforeLoop);
+        if !count.may_be_negative && count.backedges.width() >= width {
+            return self.expand(editor, &count.backedges.truncated(editor, width).offset(extra).times(stride));
+        }
+        let mut backedges = self.expand(editor, &count.backedges);
+        if count.may_be_negative {
+            let ty = editor.type_of(backedges);
+            let zero = Const::int(ty, 0).into();
+            let is_positive = self.emit(editor, before_loop, Op::ICmp(IntPredicate::Sgt), Type::I1, &[backedges, zero]);
+            backedges = self.emit(editor, before_loop, Op::Select, ty, &[is_positive, backedges, zero]);
+        }
+        let backedges = self.resize(editor, before_loop, backedges, width, Extension::Zero);
+        let iterations = self.add(editor, before_loop, backedges, Const::int(Type::int(width), extra).into());
+        let stride = self.expand(editor, stride);
+        self.multiply(editor, before_loop, iterations, stride)
+    }
+
+    /// Whether every outer loop whose iterations the polynomial counts can be given a counter.
+    pub(crate) fn can_expand(code: &Code, within: Loop, polynomial: &Polynomial) -> bool {
+        polynomial.atoms().all(|atom| match atom {
+            Atom::Iteration(header) => within.info().loop_with_header(header).is_some_and(|outer| {
+                outer.preheader(code).is_some() && outer.latch(code).is_some_and(|latch| code.has_room(latch))
+            }),
+            Atom::Value(..) => true,
+        })
     }
 
     fn term(&mut self, editor: &mut Editor, term: &Term, ty: Type) -> Value {
@@ -172,7 +214,7 @@ impl<'a> Expander<'a> {
 }
 
 /// Adds an induction variable that is stepped just before `before`, in the latch. Returns the phi and the step.
-pub(super) fn insert_variable(
+pub(crate) fn insert_variable(
     editor: &mut Editor,
     within: Loop,
     start: Value,
