@@ -108,7 +108,8 @@ impl Writer<'_> {
                 put!(self.out, "blockaddress(@", self.context.globals[function].name, ", %");
                 match self.body_of(function).and_then(|body| Some((&body.code, body.code.labelled_block(label)?))) {
                     Some((code, block)) if code.name(block).is_empty() => {
-                        Labels::new(code).append(block.into(), &mut self.out)
+                        let labels = self.addressed.entry(function).or_insert_with(|| Labels::new(code));
+                        labels.append(block.into(), &mut self.out)
                     }
                     Some((code, block)) => put!(self.out, super::text::Name(code.name(block))),
                     None => put!(self.out, label),

@@ -1,7 +1,7 @@
 //! Metadata nodes and debug records.
 
 use super::Writer;
-use super::text::{MetadataName, Quoted, comma, put};
+use super::text::{Commas, MetadataName, Quoted, comma, put};
 use crate::debug::{Expression, Record, RecordKind, dwarf};
 use crate::intern::Symbol;
 use crate::metadata::schema::{Class, DiKind, Key};
@@ -122,30 +122,45 @@ impl Writer<'_> {
             Some(value) => self.typed(value),
             None => put!(self.out, "!{}"),
         }
-        put!(self.out, ", ");
     }
 
     pub(super) fn record(&mut self, record: &Record) {
-        put!(self.out, "    #dbg_", record.kind.keyword(), "(");
-        match record.kind {
-            RecordKind::Label => {}
-            _ if record.is_list => self.enclosed("!DIArgList(", &record.operands, "), "),
-            _ => self.record_operand(record.operands.first().copied()),
-        }
-        self.node(record.subject);
-        put!(self.out, ", ");
-        if record.kind != RecordKind::Label {
+        let (start, open, next, before_location, end) = match self.records_as_calls {
+            false => ("    #dbg_", "(", ", ", ", ", ")\n"),
+            true => ("  call void @llvm.dbg.", "(metadata ", ", metadata ", "), !dbg ", "\n"),
+        };
+        put!(self.out, start, record.kind.keyword(), open);
+        if record.kind == RecordKind::Label {
+            self.node(record.subject);
+        } else {
+            match record.is_list {
+                true => self.enclosed("!DIArgList(", &record.operands, ")"),
+                false => self.record_operand(record.operands.first().copied()),
+            }
+            put!(self.out, next);
+            self.node(record.subject);
+            put!(self.out, next);
             self.expression(&record.expression);
-            put!(self.out, ", ");
         }
         if let Some(assignment) = &record.assignment {
+            put!(self.out, next);
             self.node(assignment.id);
-            put!(self.out, ", ");
+            put!(self.out, next);
             self.record_operand(assignment.address);
+            put!(self.out, next);
             self.expression(&assignment.expression);
-            put!(self.out, ", ");
         }
+        put!(self.out, before_location);
         self.node(record.location);
-        put!(self.out, ")\n");
+        put!(self.out, end);
+    }
+
+    pub(super) fn debug_intrinsic(&mut self, kind: RecordKind) {
+        let params = match kind {
+            RecordKind::Label => 1,
+            RecordKind::Assign => 6,
+            _ => 3,
+        };
+        put!(self.out, "\ndeclare void @llvm.dbg.", kind.keyword(), "(", Commas(&["metadata"; 6][..params]), ")\n");
     }
 }

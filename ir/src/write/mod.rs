@@ -9,11 +9,13 @@ mod text;
 
 use std::{fmt, io};
 
+use fxhash::FxHashMap;
 use rayon::prelude::*;
 
 pub use self::numbering::Labels;
 use self::numbering::{Mentions, Numbering};
 use self::text::put;
+use crate::debug::RecordKind;
 use crate::metadata::{Content, Md};
 use crate::module::{Context, Function, GlobalId, GlobalKind, Module};
 use crate::value::Value;
@@ -32,11 +34,23 @@ struct Writer<'a> {
     numbering: &'a Numbering,
     /// Those of the function being printed.
     labels: Option<Labels<'a>>,
+    /// Those of the functions that a `blockaddress` has pointed into.
+    addressed: FxHashMap<GlobalId, Labels<'a>>,
+    /// Whether debug records are printed as calls of `llvm.dbg.*`.
+    records_as_calls: bool,
 }
 
 impl<'a> Writer<'a> {
     fn new(context: &'a Context, functions: &'a [Function], numbering: &'a Numbering) -> Self {
-        Self { out: Vec::new(), context, functions, numbering, labels: None }
+        Self {
+            out: Vec::new(),
+            context,
+            functions,
+            numbering,
+            labels: None,
+            addressed: FxHashMap::default(),
+            records_as_calls: false,
+        }
     }
 
     fn body_of(&self, id: GlobalId) -> Option<&'a Function> {
@@ -52,6 +66,7 @@ impl<'a> Writer<'a> {
 enum Piece<'a> {
     Preamble,
     Globals(&'a [GlobalId]),
+    DebugIntrinsics(&'a [RecordKind]),
     Tables,
     Nodes(&'a [Md]),
 }
@@ -59,19 +74,44 @@ enum Piece<'a> {
 impl Module {
     /// Writes the module as text, printing on all cores.
     pub fn write(&self, output: &mut (dyn io::Write + Send)) -> io::Result<()> {
+        self.write_with(output, None)
+    }
+
+    /// As [`Self::write`], with calls of `llvm.dbg.*` in place of debug records.
+    ///
+    /// Fails before it writes anything if there is a `#dbg_declare_value`, which has no intrinsic.
+    pub fn write_with_debug_intrinsics(&self, output: &mut (dyn io::Write + Send)) -> io::Result<()> {
+        let mut kinds = Vec::new();
+        for Function { debug, .. } in &self.functions {
+            for kind in debug.records().map(|id| debug[id].kind) {
+                kinds.extend((!kinds.contains(&kind)).then_some(kind));
+            }
+        }
+        if kinds.contains(&RecordKind::DeclareValue) {
+            return Err(io::Error::other("LLVM has no intrinsic for the module's #dbg_declare_value records"));
+        }
+        kinds.sort_by_key(|kind| kind.keyword());
+        self.write_with(output, Some(&kinds))
+    }
+
+    /// `intrinsics` are the kinds of record to declare, if records are written as calls.
+    fn write_with(&self, output: &mut (dyn io::Write + Send), intrinsics: Option<&[RecordKind]>) -> io::Result<()> {
         let globals = self.globals_in_print_order();
         let numbering = self.numbering(&globals);
         let mut pieces = vec![Piece::Preamble];
         pieces.extend(globals.chunks(GLOBALS_PER_PIECE).map(Piece::Globals));
+        pieces.extend(intrinsics.map(Piece::DebugIntrinsics));
         pieces.push(Piece::Tables);
         pieces.extend(numbering.nodes.chunks(NODES_PER_PIECE).map(Piece::Nodes));
 
         let print = |piece: &Piece| {
             let mut writer = Writer::new(&self.context, &self.functions, &numbering);
+            writer.records_as_calls = intrinsics.is_some();
             writer.out.reserve(1 << 16);
             match *piece {
                 Piece::Preamble => writer.preamble(&globals),
                 Piece::Globals(ids) => ids.iter().for_each(|&id| writer.global(id)),
+                Piece::DebugIntrinsics(kinds) => kinds.iter().for_each(|&kind| writer.debug_intrinsic(kind)),
                 Piece::Tables => writer.tables(),
                 Piece::Nodes(nodes) => nodes.iter().for_each(|&id| writer.node_definition(id)),
             }

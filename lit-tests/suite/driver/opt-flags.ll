@@ -2,6 +2,9 @@
 ; RUN: mini-opt %s --p=dce | FileCheck %s --check-prefixes=DEBUG --implicit-check-not=%dead
 ; RUN: mini-opt %s -strip-debug | FileCheck %s --check-prefix=OWN --implicit-check-not=dbg --implicit-check-not=!DI
 ; RUN: mini-opt %s -mtriple aarch64-linux-gnu --data-layout=e-i64:128 | FileCheck %s --check-prefix=GIVEN
+; RUN: mini-opt %s --S -strip-debug=true | FileCheck %s --check-prefix=OWN --implicit-check-not=dbg
+; RUN: mini-opt %s -strip-debug -strip-debug=false | FileCheck %s --check-prefix=DEBUG
+; RUN: mini-opt %s -O2 | FileCheck %s --check-prefix=DEBUG --implicit-check-not=%dead
 
 ; DEBUG: #dbg_value(i64 %x
 

@@ -1,6 +1,6 @@
 //! The command line. Options take one dash, as `opt`'s do, or two.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 
 use clap::Parser;
@@ -32,7 +32,7 @@ pub(super) struct Arguments {
     #[arg(value_name = "FILE")]
     pub(super) input: Option<PathBuf>,
     /// The passes to run, as a list or in LLVM's nested spelling
-    #[arg(short, long, alias = "p", value_name = "PIPELINE")]
+    #[arg(short, long, value_name = "PIPELINE")]
     passes: Option<String>,
     /// The standard pipeline of that level: -O2 is short for -passes='default<O2>'
     #[arg(short = 'O', value_name = "LEVEL", value_parser = standard_pipeline, conflicts_with = "passes")]
@@ -46,6 +46,9 @@ pub(super) struct Arguments {
     /// Write no module
     #[arg(long)]
     pub(super) disable_output: bool,
+    /// How to write what the debug info says about variables
+    #[arg(long, value_name = "FORMAT", value_enum, default_value_t)]
+    pub(super) debug_format: DebugFormat,
     /// Remove all debug info before the first pass
     #[arg(long)]
     pub(super) strip_debug: bool,
@@ -82,6 +85,15 @@ fn standard_pipeline(level: &str) -> Result<String, &'static str> {
     if matches!(level, "0" | "1" | "2") { Ok(format!("default<O{level}>")) } else { Err("the levels are 0, 1 and 2") }
 }
 
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+pub(super) enum DebugFormat {
+    /// As `#dbg_value(...)` and its like
+    #[default]
+    Records,
+    /// As calls of `llvm.dbg.*`
+    Intrinsics,
+}
+
 #[derive(clap::Args, Default)]
 pub(crate) struct Target {
     /// The target triple, in place of the module's
@@ -99,7 +111,7 @@ fn data_layout(text: &str) -> Result<String, String> {
 /// `given` lacks the program's name.
 pub(crate) fn parse<Tool: Parser>(given: &[OsString]) -> Result<Tool, Stop> {
     let command = Tool::command();
-    Tool::try_parse_from(std::iter::once(command.get_name().into()).chain(with_two_dashes(given))).map_err(|error| {
+    Tool::try_parse_from(std::iter::once(command.get_name().into()).chain(respelt(&command, given))).map_err(|error| {
         match error.kind() {
             ErrorKind::DisplayHelp | ErrorKind::DisplayVersion => error.exit(),
             _ => Stop::Refused(explain(&command, &error, given)),
@@ -107,20 +119,31 @@ pub(crate) fn parse<Tool: Parser>(given: &[OsString]) -> Result<Tool, Stop> {
     })
 }
 
-/// Respells `-name` as clap expects it. What follows `--` is left alone.
-fn with_two_dashes(given: &[OsString]) -> Vec<OsString> {
-    let options_end = given.iter().position(|word| word == "--").unwrap_or(given.len());
-    let respell = |(index, word): (usize, &OsString)| match word.as_encoded_bytes() {
-        [b'-', b'O', _] => word.clone(),
-        [b'-', b'-', b'O', _] if index < options_end => word.to_string_lossy()[1..].into(),
-        [b'-', first, second, ..] if *first != b'-' && *second != b'=' && index < options_end => {
-            let mut long = OsString::from("-");
-            long.push(word);
-            long
+/// Respells `opt`'s forms of options as clap expects them. What follows `--` is left alone.
+fn respelt(command: &clap::Command, given: &[OsString]) -> Vec<OsString> {
+    let (options, rest) = given.split_at(given.iter().position(|word| word == "--").unwrap_or(given.len()));
+    let mut words = Vec::new();
+    for word in options {
+        let text = word.to_string_lossy();
+        let name = option_name(&text);
+        let is_named = |argument: &&clap::Arg| {
+            argument.get_long() == Some(name) || argument.get_short().is_some_and(|letter| name.chars().eq([letter]))
+        };
+        let is_switch = command.get_arguments().find(is_named).is_some_and(|found| !found.get_action().takes_values());
+        let dashes = if name.len() == 1 { "-" } else { "--" };
+        match text.split_once('=').map(|(_, value)| value) {
+            _ if !text.starts_with('-') || name.is_empty() => words.push(word.clone()),
+            Some("true" | "1") if is_switch => words.push(format!("{dashes}{name}").into()),
+            Some("false" | "0") if is_switch => words.retain(|earlier| *earlier != *format!("{dashes}{name}")),
+            _ => words.push(match (text.starts_with("--"), dashes) {
+                (false, "--") => [OsStr::new("-"), word].into_iter().collect(),
+                (true, "-") => text[1..].into(),
+                _ => word.clone(),
+            }),
         }
-        _ => word.clone(),
-    };
-    given.iter().enumerate().map(respell).collect()
+    }
+    words.extend_from_slice(rest);
+    words
 }
 
 /// `passes` for `--passes=dce`, and `O` for `-O2`.

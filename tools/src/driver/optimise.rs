@@ -6,7 +6,7 @@ use std::time::Instant;
 use mini_ir::Module;
 use mini_pm::{Checks, ExecutionChecks, Objection, Observer, Options, Pipeline};
 
-use super::arguments::Arguments;
+use super::arguments::{Arguments, DebugFormat};
 use super::{Stop, files, listings, refuse, setup, tell};
 use crate::debug_report::{Explainer, Reporter};
 use crate::html::Recorder;
@@ -83,7 +83,10 @@ fn optimise(arguments: &Arguments, pipeline: &Pipeline) -> Result<(), Stop> {
     }
 
     if !arguments.disable_output {
-        files::write(arguments.output.as_deref(), |output| module.write(output))?;
+        files::write(arguments.output.as_deref(), |output| match arguments.debug_format {
+            DebugFormat::Records => module.write(output),
+            DebugFormat::Intrinsics => module.write_with_debug_intrinsics(output),
+        })?;
         tracing::info!(elapsed = ?optimised.elapsed(), "wrote");
     }
     if options.statistics {
