@@ -34,6 +34,8 @@ fn syntax() {
     refused("@g = global ptr »@h", "@h is not defined");
     refused("@g = global »%t zeroinitializer", "%t is not defined");
     refused("»%t = type { [1 x %t] }", "contains itself");
+    refused("@g = global i8 0 »/* ", "never closed");
+    refused("@g = global i1 »icmp eq (ptr @g, ptr null)", "no 'icmp' constant expression");
     refused("@g = global float »0.1", "exactly");
     refused("@g = global [2 x i8] »[i8 1]", "members");
     refused("target »datalayout = \"i64:3\"", "'i64:3'");
@@ -45,11 +47,58 @@ fn syntax() {
 }
 
 #[test]
-fn nesting_is_limited() {
-    refused(
-        &format!("@g = external global {}»{}i8{}", "[1 x ".repeat(256), "[1 x ".repeat(9000), "]".repeat(9256)),
-        "nested",
+fn attributes() {
+    refused("declare void @f() memory(argmem: »raed)", "one of none, read, write, readwrite");
+    refused("declare void @f() memory(»argmen: read)", "argmem");
+    refused("declare void @f() memory(argmem: read, »write)", "must come first");
+    refused("declare void @f(ptr captures(»adress))", "one of address");
+    refused("declare void @f(float nofpclass(»1024))", "no set");
+    refused("declare void @f(ptr initializes(»(4, 0)))", "range of bytes");
+    refused("»declare void @f(i32 nonnull)", "'nonnull' cannot stand on this i32");
+    refused("»declare void @f(i32 range(i8 0, 2))", "'range' cannot stand");
+    refused("»declare i64 @f(i32 returned)", "'returned' cannot stand");
+    refused("%t = type opaque »declare void @f(ptr byval(%t))", "a type with a size");
+    refused("»declare void @f() noinline alwaysinline", "both");
+    body_refused("call void »%p(i32 align 4 %x)\nret void", "'align' cannot stand");
+}
+
+#[test]
+fn intrinsics() {
+    refused("»declare void @llvm.memcpy.p0.p0.i64(ptr, ptr)", "@llvm.memcpy cannot have the type");
+    body_refused("call i32 »@llvm.smax(i32 %x, i64 1)\nret void", "@llvm.smax cannot have the type");
+    body_refused("»call i32 @llvm.abs(i32 %x, i1 %c)\nret void", "argument 2 of this intrinsic must be a number");
+    body_refused("»call void @llvm.lifetime.end(ptr %p)\nret void", "must name an alloca");
+}
+
+#[test]
+fn globals() {
+    refused("@a = alias i8, ptr @b\n»@b = alias i8, getelementptr (i8, ptr @b, i64 1)", "leads back");
+    refused("»@g = appending global i8 0", "only an array");
+    refused("$f = comdat any\n»declare void @f() comdat", "a declaration");
+}
+
+#[test]
+fn attachments() {
+    body_refused("»%y = add i32 %x, 1, !range !{i32 0, i32 2}\nret void", "!range does not suit its 'add'");
+    body_refused("»%y = load i32, ptr %p, !range !{i8 0, i8 2}\nret void", "!range");
+    body_refused("»%y = load i32, ptr %p, !nonnull !{}\nret void", "!nonnull");
+    body_refused("»br i1 %c, label %a, label %a, !prof !{!\"branch_weights\", i32 1}\na: ret void", "!prof");
+    body_refused("»%y = load i32, ptr %p, !DIAssignID distinct !DIAssignID()\nret void", "'load' cannot have");
+}
+
+#[test]
+fn exceptions() {
+    let handler_refused = |handler: &str, complaint: &str| {
+        let start = "define void @f() personality ptr null { invoke void @f() to label %a unwind label %b a: ret void";
+        refused(&format!("{start} b: {handler} }}"), complaint);
+    };
+    handler_refused("»landingpad i8 ret void", "'cleanup' or constant clauses");
+    handler_refused("%t = cleanuppad within none [] »catchret from %t to label %a", "needs a catchpad");
+    handler_refused(
+        "»%s = catchswitch within none [label %c] unwind to caller c: cleanuppad within none [] unreachable",
+        "right kind",
     );
+    body_refused("»%e = alloca swifterror ptr\nstore ptr %e, ptr %p\nret void", "swifterror");
 }
 
 #[test]

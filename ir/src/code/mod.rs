@@ -11,6 +11,7 @@ use std::iter::successors;
 
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{PrimaryMap, entity_impl};
+use fxhash::FxHashMap;
 
 pub(crate) use self::names::{Name, Names};
 use crate::instruction::{Flags, Op};
@@ -85,7 +86,7 @@ pub struct Code {
     first_block: PackedOption<Block>,
     last_block: PackedOption<Block>,
     pub(crate) names: Names,
-    labels: Vec<(Ident, Block)>,
+    labels: FxHashMap<Ident, Block>,
 }
 
 impl Code {
@@ -339,7 +340,7 @@ impl Code {
 
     /// The block that a `blockaddress` with this label means.
     pub fn labelled_block(&self, label: Ident) -> Option<Block> {
-        self.labels.iter().find(|(other, _)| *other == label).map(|&(_, block)| block)
+        self.labels.get(&label).copied()
     }
 
     pub fn is_address_taken(&self, block: Block) -> bool {

@@ -50,7 +50,7 @@ impl Code {
 
     pub(crate) fn add_label(&mut self, label: Ident, block: Block) {
         self.blocks[block].address_taken = true;
-        self.labels.push((label, block));
+        self.labels.insert(label, block);
     }
 
     /// Adds an instruction that is in no block, and whose operands are not yet among their values' uses.

@@ -1,5 +1,7 @@
 //! Removing debug info.
 
+use fxhash::FxHashMap;
+
 use super::DebugInfo;
 use crate::metadata::{Content, Md, MdOperand, Metadata};
 use crate::module::{Context, Function, Module};
@@ -35,10 +37,11 @@ impl Module {
 
 /// The `!llvm.loop` node that a build without debug info would have in place of `id`, if any.
 pub(crate) fn loop_without_locations(metadata: &Metadata, id: Md) -> Option<Md> {
-    without_locations(metadata, id, MAX_LOOP_NESTING)
+    without_locations(metadata, id, MAX_LOOP_NESTING, &mut FxHashMap::default())
 }
 
-fn without_locations(metadata: &Metadata, id: Md, depth: u32) -> Option<Md> {
+/// `done` has the answers so far, since a node may be reached in many ways.
+fn without_locations(metadata: &Metadata, id: Md, depth: u32, done: &mut FxHashMap<Md, Option<Md>>) -> Option<Md> {
     let operands = match &metadata[id].content {
         Content::Location(_) => return None,
         Content::Tuple(operands) if depth > 0 => operands,
@@ -46,7 +49,12 @@ fn without_locations(metadata: &Metadata, id: Md, depth: u32) -> Option<Md> {
     };
     let itself = MdOperand::Node(id);
     let strip = |&operand: &MdOperand| match operand {
-        MdOperand::Node(child) if child != id => without_locations(metadata, child, depth - 1).map(MdOperand::Node),
+        MdOperand::Node(child) if child != id => {
+            let stripped =
+                done.get(&child).copied().unwrap_or_else(|| without_locations(metadata, child, depth - 1, done));
+            done.insert(child, stripped);
+            stripped.map(MdOperand::Node)
+        }
         _ => Some(operand),
     };
     let kept: Box<[MdOperand]> = operands.iter().filter_map(strip).collect();

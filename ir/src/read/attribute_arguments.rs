@@ -6,6 +6,7 @@ use crate::attributes::{AttrSet, Attribute};
 use crate::constant::Const;
 use crate::effects::{MemoryEffects, ModRef};
 use crate::intern::Symbol;
+use crate::types::Type;
 
 /// Indexed by a bit for reading and a bit for writing.
 const ACCESSES: [&str; 4] = ["none", "read", "write", "readwrite"];
@@ -71,6 +72,7 @@ impl Parser<'_> {
             b"memory" => self.memory()?,
             b"nofpclass" => self.parenthesised(Self::float_classes)?,
             b"range" => self.parenthesised(Self::range)?,
+            b"initializes" => self.list(b"()", Self::byte_range)?.join(", "),
             b"allocsize" | b"vscale_range" => {
                 let mut numbers = self.list(b"()", |parser| parser.number::<u32>().map(|number| number.to_string()))?;
                 if name == b"vscale_range" && numbers.len() == 1 {
@@ -142,6 +144,14 @@ impl Parser<'_> {
             return ReadError::at(start, "this is no set of floating-point classes");
         }
         Ok(spelled(bits, FLOAT_CLASSES, " "))
+    }
+
+    fn byte_range(&mut self) -> Result<String> {
+        let start = self.at;
+        match self.list(b"()", |parser| parser.integer(Type::I64).map(decimal))?.as_slice() {
+            [low, high] if low < high => Ok(format!("({low}, {high})")),
+            _ => ReadError::at(start, "expected a range of bytes such as '(0, 8)'"),
+        }
     }
 
     fn range(&mut self) -> Result<String> {

@@ -105,6 +105,11 @@ impl Parser<'_> {
             (b"byval" | b"byref" | b"sret" | b"inalloca" | b"preallocated" | b"elementtype", _) => {
                 Attribute::Typed(name, self.parenthesised(Self::result_type)?)
             }
+            (b"uwtable", b'(') => match self.parenthesised(|parser| Ok(parser.word()))? {
+                b"async" => Attribute::Word(name),
+                b"sync" => Attribute::Call(name, Symbol::new("sync")),
+                _ => return super::ReadError::at(self.last_end - 1, "expected 'sync' or 'async'"),
+            },
             (_, b'(') => Attribute::Call(name, self.attribute_arguments(word)?),
             (b"memory" | b"captures" | b"range" | b"nofpclass" | b"initializes" | b"allocsize" | b"allockind", _) => {
                 return self.expected("'('");

@@ -3,7 +3,7 @@
 use std::ops::{Deref, DerefMut};
 
 use cranelift_entity::EntityRef;
-use fxhash::FxHashMap;
+use fxhash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::cursor::{Cursor, RawName};
@@ -16,7 +16,7 @@ use crate::cfg::DomTree;
 use crate::code::Code;
 use crate::debug::{DebugInfo, Gap, Record, loop_without_locations};
 use crate::instruction::{Flags, Op};
-use crate::intern::Ident;
+use crate::intern::{Ident, Symbol};
 use crate::metadata::{Attachments, Md};
 use crate::module::{Function, Global, GlobalId};
 use crate::types::Type;
@@ -25,6 +25,7 @@ use crate::verify::{Site, verify_code, verify_debug_info};
 
 /// A guess at the text that one instruction takes, for sizing tables.
 const BYTES_PER_INST: usize = 56;
+const MAX_ATTACHMENTS: usize = 100;
 
 pub(super) struct Body {
     pub(super) function: Function,
@@ -34,17 +35,16 @@ pub(super) struct Body {
 }
 
 impl Body {
-    /// Notes that a `blockaddress` names a block by `label`. Fails if there is none, or it is the entry.
-    pub(super) fn label_block(&mut self, label: Ident) -> bool {
+    /// Notes that `blockaddress` constants name blocks by these labels. Returns those that name none, or the entry.
+    pub(super) fn label_blocks(&mut self, mut labels: FxHashSet<Ident>) -> FxHashSet<Ident> {
         let code = &mut self.function.code;
-        if code.labelled_block(label).is_some() {
-            return true;
-        }
-        let found = match label {
-            Ident::Named(name) => code.blocks().find(|&block| code.name(block) == name.bytes()),
-            Ident::Numbered(number) => self.numbered_blocks.iter().find(|entry| entry.0 == number).map(|entry| entry.1),
-        };
-        found.filter(|&block| block != code.entry()).map(|block| code.add_label(label, block)).is_some()
+        let named = code.blocks().filter(|&block| !code.name(block).is_empty());
+        let named = named.map(|block| (Ident::Named(Symbol::new(code.name(block))), block));
+        let numbered = self.numbered_blocks.iter().map(|&(number, block)| (Ident::Numbered(number), block));
+        let found: Vec<_> =
+            named.chain(numbered).filter(|(label, block)| *block != code.entry() && labels.remove(label)).collect();
+        found.into_iter().for_each(|(label, block)| code.add_label(label, block));
+        labels
     }
 }
 
@@ -222,6 +222,9 @@ impl<'a> BodyParser<'a> {
                 let location = self.node()?;
                 self.debug.set_location(inst, Some(location));
                 continue;
+            }
+            if of_code.entries().len() >= MAX_ATTACHMENTS {
+                return self.fail(format!("an instruction has at most {MAX_ATTACHMENTS} attachments"));
             }
             let (kind, node) = self.attachment()?;
             let for_code = match kind.bytes() {

@@ -76,6 +76,11 @@ impl<'a> Cursor<'a> {
         length.is_some()
     }
 
+    /// The cursor stops at a comment only if that has no end.
+    pub(super) fn refuse_open_comment(&self) -> Result<()> {
+        if self.rest().starts_with(b"/*") { self.fail("this comment is never closed") } else { Ok(()) }
+    }
+
     #[inline]
     pub(super) fn rest(&self) -> &'a [u8] {
         &self.text[self.at..]
@@ -98,7 +103,7 @@ impl<'a> Cursor<'a> {
 
     /// Whether the next token is on the same line as the previous one.
     pub(super) fn continues_line(&self) -> bool {
-        !self.text[self.last_end..self.at].contains(&b'\n')
+        !self.text[self.last_end..self.at].iter().any(|byte| matches!(byte, b'\n' | b'\r'))
     }
 
     #[cold]
@@ -258,7 +263,8 @@ impl<'a> Cursor<'a> {
                     let length = memchr::memchr(b'"', &self.rest()[1..]);
                     self.at += length.map_or_else(|| self.fail("this string is never closed"), Ok)? + 2;
                 }
-                b';' | b'/' => self.at += usize::from(!self.skip_comment()),
+                b';' | b'/' if self.skip_comment() => {}
+                b'/' => self.at += self.refuse_open_comment().map(|()| 1)?,
                 byte => {
                     depth = if byte == open { depth + 1 } else { depth - 1 };
                     if depth == 0 {

@@ -232,6 +232,7 @@ impl<'a> Parser<'a> {
         let declared = Global::declared(name, signature(self.function_attributes()?), address_space);
         let mut global = Global { linkage, qualifiers, unnamed_addr, attachments, ..declared };
         let mut header = FunctionHeader { is_defined, ..global.as_function().expect("it is a function").clone() };
+        let mut late_attributes = Vec::new();
         loop {
             match self.one_of(&["gc", "prefix", "prologue", "personality"]) {
                 Some("gc") => header.gc = Some(Symbol::new(self.string()?)),
@@ -242,13 +243,13 @@ impl<'a> Parser<'a> {
                 // Attributes may follow `align`, which is one of them to LLVM.
                 None => match self.function_attributes()? {
                     AttrSet::EMPTY => break,
-                    more => {
-                        header.signature = signature(AttrSet::new(
-                            &[header.signature.function.attributes(), more.attributes()].concat(),
-                        ))
-                    }
+                    more => late_attributes.extend_from_slice(more.attributes()),
                 },
             }
+        }
+        if !late_attributes.is_empty() {
+            header.signature =
+                signature(AttrSet::new(&[header.signature.function.attributes(), &late_attributes].concat()));
         }
         global.kind = GlobalKind::Function(header);
         Ok((global, parameters))

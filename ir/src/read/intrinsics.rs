@@ -17,6 +17,9 @@ use crate::intern::{Ident, Symbol};
 use crate::module::Context;
 use crate::types::{Type, TypeKind};
 
+/// Longer than any name in the table.
+const MAX_STEM: usize = 64;
+
 /// A type in the table.
 #[derive(Clone, Copy)]
 enum Slot {
@@ -72,6 +75,7 @@ impl Declaration {
     pub(super) fn of(name: Ident, ty: Type) -> std::result::Result<Option<Self>, String> {
         let Ident::Named(name) = name else { return Ok(None) };
         let Some(rest) = name.bytes().strip_prefix(b"llvm.") else { return Ok(None) };
+        let rest = &rest[..rest.len().min(MAX_STEM)];
         let mut stems = std::iter::once(rest.len()).chain(memchr::memrchr_iter(b'.', rest)).map(|end| &rest[..end]);
         let Some((stem, prototype)) = stems.find_map(|stem| PROTOTYPES.get_key_value(stem)) else { return Ok(None) };
         let TypeKind::Function { result, params, variadic } = ty.kind() else { unreachable!("a function's type") };

@@ -13,11 +13,15 @@ use crate::metadata::{Content, Location, Md, MdOperand, Node};
 impl<'a> Parser<'a> {
     /// `!0 = ...`
     pub(super) fn node_definition(&mut self) -> Result<Node> {
-        self.sigil_name()?;
+        let itself = MdOperand::Node(self.node()?);
         self.expect(b'=')?;
-        let node = Node { distinct: self.eat_word("distinct"), content: self.content()? };
+        let (distinct, content) = (self.eat_word("distinct"), self.content()?);
         self.expect_end()?;
-        Ok(node)
+        // Old loop ids and alias scopes were kept apart by naming themselves.
+        Ok(Node {
+            distinct: distinct || matches!(&content, Content::Tuple(operands) if operands.contains(&itself)),
+            content,
+        })
     }
 
     /// `!name = !{...}`

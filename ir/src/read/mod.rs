@@ -215,10 +215,13 @@ fn read_bodies(definitions: &[(GlobalId, Span)], scope: &mut Scope, context: &mu
 
 fn label_addressed_blocks(bodies: &mut [Body], scope: &mut Scope) -> Result<()> {
     let addresses = scope.block_addresses.get_mut();
-    addresses.sort_unstable_by_key(|address| address.0);
-    for &(offset, id, label) in addresses.iter() {
-        let place = bodies.binary_search_by_key(&id, |body| body.function.id);
-        if !place.is_ok_and(|place| bodies[place].label_block(label)) {
+    addresses.sort_unstable_by_key(|&(offset, function, _)| (function, offset));
+    for addresses in addresses.chunk_by(|left, right| left.1 == right.1) {
+        let mut missing = addresses.iter().map(|address| address.2).collect();
+        if let Ok(place) = bodies.binary_search_by_key(&addresses[0].1, |body| body.function.id) {
+            missing = bodies[place].label_blocks(missing);
+        }
+        if let Some(&(offset, _, label)) = addresses.iter().find(|address| missing.contains(&address.2)) {
             return ReadError::at(offset, format!("the function has no block %{label} whose address could be taken"));
         }
     }

@@ -99,7 +99,7 @@ impl<'a> Outline<'a> {
                 }
                 b"target" if cursor.peek() != b'(' => return Ok(Some(EntityKind::Preamble)),
                 b"uselistorder" | b"uselistorder_bb" => return Ok(Some(EntityKind::Ignored)),
-                [] => cursor.advance(1),
+                [] => cursor.refuse_open_comment().map(|()| cursor.advance(1))?,
                 _ => {}
             },
         }

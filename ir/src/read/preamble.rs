@@ -1,10 +1,12 @@
 //! What globals and metadata rest on: the target, named types, comdats and attribute groups.
 
+use fxhash::FxHashMap;
+
 use super::cursor::{Cursor, RawName};
 use super::outline::Span;
 use super::parser::{Parser, Scope};
 use super::{ReadError, Result};
-use crate::attributes::AttrSet;
+use crate::attributes::{AttrSet, Attribute};
 use crate::intern::Symbol;
 use crate::layout::DataLayout;
 use crate::module::Context;
@@ -44,11 +46,14 @@ pub(super) fn read(spans: &[Span], target: Target, scope: &mut Scope, context: &
         let ty = Parser::new(scope, context, scope.type_definitions[&name].0).named_type(&name)?;
         context.named_types.push(ty);
     }
+    // The definitions of one group add up.
+    let mut definitions = FxHashMap::<u32, Vec<Attribute>>::default();
     for span in groups {
         let (number, set) = Parser::new(scope, context, span).attribute_group()?;
-        let earlier = scope.attribute_groups.get(&number).map_or(&[][..], |set| set.attributes());
-        scope.attribute_groups.insert(number, AttrSet::new(&[earlier, set.attributes()].concat()));
+        definitions.entry(number).or_default().extend(set.attributes());
     }
+    scope.attribute_groups =
+        definitions.iter().map(|(&number, attributes)| (number, AttrSet::new(attributes))).collect();
     Ok(())
 }
 

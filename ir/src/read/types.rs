@@ -8,6 +8,8 @@ use crate::types::{FloatKind, MAX_INT_WIDTH, Type, TypeKind};
 
 /// Only structs keep their names. Other types are written out, so names that use names could grow exponentially.
 const MAX_ALIAS_BYTES: usize = 1024;
+/// Stands for a named type until its definition is complete.
+const BEING_READ: Type = Type::VOID;
 
 pub(super) fn simple_type(word: &[u8]) -> Option<Type> {
     match word {
@@ -197,12 +199,14 @@ impl Parser<'_> {
     /// Reads the definition the first time that it is needed, which is before any threads start.
     pub(super) fn named_type(&mut self, name: &RawName) -> Result<Type> {
         let (span, place) = self.scope.type_definitions[name];
-        if let Some(known) = self.scope.types.read()[place] {
-            return Ok(known);
+        match self.scope.types.read()[place] {
+            Some(BEING_READ) => {
+                return ReadError::at(span.start, format!("the type %{} contains itself", name.interned()));
+            }
+            Some(known) => return Ok(known),
+            None => {}
         }
-        // A type that needs itself finds this stand-in.
-        let opaque = Type::new(TypeKind::Opaque(name.interned()));
-        self.scope.types.write()[place] = Some(opaque);
+        self.scope.types.write()[place] = Some(BEING_READ);
 
         let mut parser = self.detour(span);
         parser.named_types = NamedTypes::Pending;
@@ -210,14 +214,12 @@ impl Parser<'_> {
         parser.expect(b'=')?;
         parser.expect_word("type")?;
         let ty = match parser.peek() {
-            _ if parser.eat_word("opaque") => opaque,
-            b'{' | b'<' => parser.nested(|parser| parser.struct_or_vector(Some(name.interned())))?,
+            _ if parser.eat_word("opaque") => Type::new(TypeKind::Opaque(name.interned())),
+            _ if let Some(pointer) = parser.eat_typed_pointer() => pointer,
+            b'{' | b'<' => parser.struct_or_vector(Some(name.interned()))?,
             _ => parser.ty()?,
         };
         parser.expect_end()?;
-        if ty != opaque && holds(ty, opaque) {
-            return ReadError::at(span.start, format!("the type %{} contains itself", name.interned()));
-        }
         if ty.to_string().len() > MAX_ALIAS_BYTES + span.end - span.start {
             return ReadError::at(
                 span.start,
@@ -227,17 +229,4 @@ impl Parser<'_> {
         self.scope.types.write()[place] = Some(ty);
         Ok(ty)
     }
-}
-
-/// Whether the unsized type `part` is somewhere inside `whole`.
-fn holds(whole: Type, part: Type) -> bool {
-    let (mut pending, mut seen) = (vec![whole], fxhash::FxHashSet::default());
-    while let Some(ty) = pending.pop() {
-        match ty.kind() {
-            _ if ty.is_sized() || !seen.insert(ty) => {}
-            TypeKind::Struct { fields, .. } => pending.extend(fields),
-            _ => pending.extend(ty.member(0)),
-        }
-    }
-    seen.contains(&part)
 }
