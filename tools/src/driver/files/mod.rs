@@ -1,5 +1,7 @@
 //! Input and output files. `-`, or no path, means the standard stream.
 
+mod foreign;
+
 use std::fs;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
@@ -29,11 +31,12 @@ pub(crate) fn read_module_for(path: Option<&Path>, target: &Target) -> Result<Mo
         None => io::stdin().read_to_end(&mut text),
     };
     outcome.or_else(|error| refuse(format!("cannot read {name}: {error}")))?;
-    if text.starts_with(b"BC\xc0\xde") {
-        return refuse(format!("{name} is LLVM bitcode; llvm-dis-22 makes IR text of it, as does clang's -S"));
-    }
-    Module::read_for(&text, target.mtriple.as_deref(), target.data_layout.as_deref())
-        .map_err(|error| Stop::Refused(Diagnostic::error(&name, &text, error.offset, &error.message).to_string()))
+    Module::read_for(&text, target.mtriple.as_deref(), target.data_layout.as_deref()).or_else(|error| {
+        match foreign::advice(named(path), &text) {
+            Some(advice) => refuse(format!("{name} {advice}")),
+            None => Err(Stop::Refused(Diagnostic::error(&name, &text, error.offset, &error.message).to_string())),
+        }
+    })
 }
 
 pub(crate) fn write(
