@@ -115,6 +115,7 @@ impl Candidate<'_> {
         let ends = |(from, to): (Block, Block)| {
             let cycle = self.current.info().loop_with_header(to).filter(|cycle| cycle.contains(from));
             cycle.is_some_and(|cycle| self.evolution.is_sure_to_end(subject, cycle))
+                || to == self.current.header() && self.never_goes_round(editor, from)
         };
         editor.header().facts().has.intersects(Has::MUSTPROGRESS | Has::WILLRETURN)
             || self.current.has_property(subject, "llvm.loop.mustprogress")

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::{Copier, Editor, NewInst, Position};
 use crate::attributes::Has;
-use crate::code::Use;
+use crate::code::{Code, Use};
 use crate::constant::Const;
 use crate::instruction::{CastOp, Op};
 use crate::intern::Symbol;
@@ -195,30 +195,39 @@ impl Editor<'_> {
     }
 
     /// Gives `predecessors` a copy of `block` of their own, which jumps to `target`, the successor that `block` is known
-    /// to choose when it is entered from them. Uses of the block's values beyond its successors' phis are left to the
-    /// caller, for whom the [`Copier`] is returned.
+    /// to choose when it is entered from them. Each phi and instruction has one for its copy.
+    ///
+    /// The block's values now have two definitions. The caller mends their uses beyond the successors' phis, and calls
+    /// [`Self::choose_among_copies`], before anything else is done to them.
     pub fn thread_edges(&mut self, predecessors: &[Block], block: Block, target: Block) -> (Block, Copier) {
         let copy = self.split_predecessors(block, predecessors, &self.derived_name(block, ".thread"), Some(block));
         let (mut copier, jump) = (Copier::default(), self.terminator(copy));
-        self.edit_phis(block, |_, phi, entries| {
-            copier.map(phi, entries.iter().find(|entry| entry.1 == copy).expect("each edge has an entry").0);
+        self.edit_phis(block, |editor, phi, entries| {
+            let (value, _) = entries.remove(entries.iter().position(|entry| entry.1 == copy).expect("each edge has an entry"));
+            let made = value.as_inst().filter(|&made| editor.block_of(made) == copy).unwrap_or_else(|| {
+                let entries: SmallVec<[_; 4]> = editor.predecessors(copy).map(|from| (value, from)).collect();
+                editor.insert_phi(copy, editor.type_of(phi), &editor.derived_name(phi, ""), &entries)
+            });
+            copier.map(phi, made);
         });
         for inst in self.body(block).collect::<Vec<_>>() {
             self.copy_inst(inst, copy, &mut copier);
         }
-        // `block` still dominates its other successors, if nothing else leads to them.
-        self.debug(|view| {
-            let code = view.code;
-            let is_dominated =
-                |home| home != target && code.predecessors(home).all(|from| [block, copy].contains(&from));
-            view.hand_over(block, |inst, home| is_dominated(home).then_some(inst.into()));
-        });
         self.erase(jump);
-        self.edit_phis(block, |_, _, entries| entries.retain(|entry| entry.1 != copy));
         self.edit_phis(target, |editor, phi, entries| {
             entries.extend(editor.incoming_from(phi, block).map(|value| (copier.get(value), copy)));
         });
         self.fold_branch(copy, target);
         (copy, copier)
+    }
+
+    /// For when `block` has copies. `stand_in` says which value, if any, stands for one of its own in another block.
+    pub fn choose_among_copies(&mut self, block: Block, stand_in: impl Fn(&Code, Inst, Block) -> Option<Value> + Sync) {
+        self.debug(|view| {
+            let code = view.code;
+            // A phi may have lost entries to a copy, and must not be salvaged as what is left of it.
+            let lost = |inst: Inst| (code.op(inst) == Op::Phi).then(|| Const::poison(code.type_of(inst)).into());
+            view.hand_over(block, |inst, home| stand_in(code, inst, home).or_else(|| lost(inst)));
+        });
     }
 }

@@ -1,11 +1,11 @@
 //! Lays a loop's laps out in a row. Each but the last is a copy put in front of the loop; the last is the loop itself.
 
 use fxhash::{FxHashMap, FxHashSet};
-use mini_ir::{Block, Const, Copier, Editor, Inst, Op, Value};
+use mini_ir::{Block, Code, Const, Copier, Editor, Inst, Op, Value};
 use mini_pm::analysis::{DomTree, Loop};
 
 use super::rehearsal::Lap;
-use crate::simplify::simplify;
+use crate::simplifycfg::thread::fold_copies;
 
 pub(super) struct Unroller<'a, 'e> {
     pub editor: &'a mut Editor<'e>,
@@ -33,25 +33,23 @@ impl Unroller<'_, '_> {
         for phi in abandoned.collect::<Vec<_>>() {
             editor.replace(phi, Const::poison(editor.type_of(phi)));
         }
-        tidy(editor, &blocks);
+        fold_copies(editor, &blocks);
+        join_in_line(editor, &blocks);
     }
 
     /// Once several laps can leave, a value of the loop means nothing after it, except through a phi at the exit.
     fn hand_over_to_exits(&mut self, dominators: &DomTree) {
         let current = self.current;
-        self.editor.debug(|view| {
-            let code = view.code;
-            let stand_in = |inst: Inst, home: Block| {
-                let is_exit_phi = |&phi: &Inst| {
-                    code.op(phi) == Op::Phi
-                        && !current.contains(code.block_of(phi))
-                        && code.sole_incoming(phi) == Some(inst.into())
-                        && dominators.dominates(code.block_of(phi), home)
-                };
-                if current.contains(home) { Some(inst) } else { code.users(inst).find(is_exit_phi) }.map(Value::from)
+        let stand_in = |code: &Code, inst: Inst, home: Block| {
+            let is_exit_phi = |&phi: &Inst| {
+                code.op(phi) == Op::Phi
+                    && !current.contains(code.block_of(phi))
+                    && code.sole_incoming(phi) == Some(inst.into())
+                    && dominators.dominates(code.block_of(phi), home)
             };
-            current.blocks().iter().rev().for_each(|&block| view.hand_over(block, stand_in));
-        });
+            if current.contains(home) { Some(inst) } else { code.users(inst).find(is_exit_phi) }.map(Value::from)
+        };
+        current.blocks().iter().rev().for_each(|&block| self.editor.choose_among_copies(block, stand_in));
     }
 
     /// Returns the new blocks.
@@ -102,17 +100,7 @@ impl Unroller<'_, '_> {
     }
 }
 
-/// Folds what the known counters make constant, and joins the blocks that now follow one another.
-fn tidy(editor: &mut Editor, blocks: &[Block]) {
-    let insts: Vec<Inst> = blocks.iter().flat_map(|&block| editor.insts(block)).collect();
-    for &inst in &insts {
-        // Merging the blocks would erase these phis too, but only after their users have been tried.
-        let merged = (editor.op(inst) == Op::Phi).then(|| editor.sole_incoming(inst)).flatten();
-        if let Some(value) = merged.or_else(|| simplify(editor, inst)).filter(|&value| value != inst.into()) {
-            editor.replace_uses(inst, value);
-        }
-    }
-    editor.erase_if_dead(insts);
+fn join_in_line(editor: &mut Editor, blocks: &[Block]) {
     for &block in &blocks[1..] {
         if editor.only_predecessor(block).is_some_and(|from| editor.jump_target(from).is_some()) {
             editor.merge_into_predecessor(block);

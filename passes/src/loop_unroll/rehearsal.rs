@@ -3,6 +3,9 @@
 use fxhash::{FxHashMap, FxHashSet};
 use mini_ir::{Block, Const, Editor, Inst, Op, Value, sole};
 use mini_pm::analysis::Loop;
+use smallvec::SmallVec;
+
+use crate::simplify::Scene;
 
 /// What is known of one iteration.
 #[derive(Default)]
@@ -71,9 +74,9 @@ impl<'a, 'e> Rehearsal<'a, 'e> {
         for inst in editor.phis(block).filter(|_| has_heard_all).chain(editor.interior(block)) {
             let value = match editor.op(inst) {
                 Op::Phi => self.merged(inst),
-                // Folding would pick one reading of `undef`, and the code that stays might pick another.
-                _ if editor.operands(inst).iter().any(|operand| operand.is_undefined()) => None,
-                _ => editor.context().fold_inst(editor, inst, |operand| self.constant(operand)),
+                // Any reading of `undef` may decide a branch, since it is undefined to branch on one. Not so once frozen.
+                Op::Freeze => None,
+                _ => self.folded(inst),
             };
             match value {
                 Some(value) => _ = self.known.insert(inst, value),
@@ -83,13 +86,23 @@ impl<'a, 'e> Rehearsal<'a, 'e> {
         size
     }
 
+    fn folded(&self, inst: Inst) -> Option<Const> {
+        let (editor, operands) = (self.editor, self.editor.operands(inst));
+        let is_known = |operand: &Value| operand.as_inst().is_some_and(|operand| self.known.contains_key(&operand));
+        (operands.iter().any(is_known) || operands.iter().all(|operand| operand.as_const().is_some())).then_some(())?;
+        let scene = Scene::new(editor, inst, None);
+        let term = |&operand: &Value| scene.term(self.constant(operand).map_or(operand, Value::from));
+        let operands: SmallVec<[_; 4]> = operands.iter().map(term).collect();
+        self.constant(scene.simplify(editor.op(inst), editor.flags(inst), editor.type_of(inst), &operands)?.value)
+    }
+
     fn constant(&self, value: Value) -> Option<Const> {
         value.as_const().or_else(|| self.known.get(&value.as_inst()?).copied()).filter(|known| !known.is_undefined())
     }
 
     fn merged(&self, phi: Inst) -> Option<Const> {
-        let arriving =
-            self.editor.incoming(phi).filter(|entry| self.taken.contains(&(entry.1, self.editor.block_of(phi))));
-        sole(arriving.map(|(value, _)| self.constant(value)))?
+        let block = self.editor.block_of(phi);
+        let counts = |&(value, from): &(Value, Block)| self.taken.contains(&(from, block)) && !value.is_undefined();
+        sole(self.editor.incoming(phi).filter(counts).map(|(value, _)| self.constant(value)))?
     }
 }

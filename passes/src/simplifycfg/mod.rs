@@ -10,7 +10,7 @@ mod forward;
 mod hoist;
 mod speculate;
 mod switches;
-mod thread;
+pub(crate) mod thread;
 
 use cranelift_entity::EntitySet;
 use mini_ir::cfg::Branch;
@@ -84,17 +84,13 @@ struct Round<'a, 'e, 'c> {
     context: &'a PassContext<'c>,
     /// As it was when the round began; only its order of blocks is used.
     dominators: &'a DomTree,
-    /// The blocks at which a cycle is entered.
     headers: EntitySet<Block>,
     changed: bool,
 }
 
 impl<'a, 'e, 'c> Round<'a, 'e, 'c> {
     fn new(editor: &'a mut Editor<'e>, context: &'a PassContext<'c>, dominators: &'a DomTree) -> Self {
-        let mut headers = EntitySet::new();
-        for &block in dominators.reverse_postorder() {
-            headers.extend(editor.successors(block).filter(|&next| dominators.order(next) <= dominators.order(block)));
-        }
+        let headers = cycle_entries(editor, dominators);
         Self { editor, context, dominators, headers, changed: false }
     }
 
@@ -181,6 +177,15 @@ impl<'a, 'e, 'c> Round<'a, 'e, 'c> {
         let likely = weights.iter().position(|&weight| 100 * weight > 99 * (weights[0] + weights[1]))?;
         Some([branch.if_true, branch.if_false][likely])
     }
+}
+
+/// The targets of the edges that close cycles.
+pub(crate) fn cycle_entries(code: &Code, dominators: &DomTree) -> EntitySet<Block> {
+    let mut entries = EntitySet::new();
+    for &block in dominators.reverse_postorder() {
+        entries.extend(code.successors(block).filter(|&next| dominators.order(next) <= dominators.order(block)));
+    }
+    entries
 }
 
 fn is_entered(code: &Code, block: Block) -> bool {

@@ -2,8 +2,9 @@
 //!
 //! They get a copy of it, so it must be small. Its values must be used only in it, or else they would need new phis.
 
-use mini_ir::{Block, Code, Editor, Op, Use, Value};
+use mini_ir::{Block, Code, Editor, Inst, Op, Use, Value};
 
+use crate::simplify::simplify;
 use super::{Applied, COMBINE, MAX_PHI_ENTRIES, Round, is_crowded};
 
 const MAX_SIZE: u64 = 6;
@@ -20,8 +21,12 @@ impl Round<'_, '_, '_> {
             && code.insts(block).all(|inst| code.uses(inst).all(stays_inside));
         may_copy.then_some(())?;
         let outcome = |(value, from): (Value, Block)| Some((from, code.target_for(block, value.as_const()?)?));
-        let (predecessors, target) = threadable_edges(code, block, code.incoming(phi).filter_map(outcome))?;
-        self.editor.thread_edges(&predecessors, block, target);
+        let (predecessors, target) = threadable_edges(code, block, code.incoming(phi).filter_map(outcome)).pop()?;
+        let (copy, _) = self.editor.thread_edges(&predecessors, block, target);
+        self.editor.choose_among_copies(block, |code, inst, home| {
+            (code.only_predecessor(home) == Some(block)).then_some(inst.into())
+        });
+        fold_copies(self.editor, &[copy]);
         self.fold_phis(block);
         self.applied("jumps threaded")
     }
@@ -31,23 +36,34 @@ impl Round<'_, '_, '_> {
 pub(crate) fn can_thread(editor: &Editor, block: Block, max_size: u64) -> bool {
     let mut sizes = editor.interior(block).map(|inst| editor.size_of_copy(inst));
     // Instructions that cost nothing have a limit too, so that a long block is not read to its end.
-    sizes.by_ref().take(4 * max_size as usize).sum::<Option<u64>>().is_some_and(|size| size <= max_size)
+    sizes.by_ref().take(max_size.saturating_mul(4) as usize).sum::<Option<u64>>().is_some_and(|size| size <= max_size)
         && sizes.next().is_none()
         && editor.attachments(editor.terminator(block)).get("llvm.loop").is_none()
         && editor.successors(block).nth(MAX_PHI_ENTRIES).is_none()
         && !is_crowded(editor, block)
 }
 
-/// Given where `block` goes after some of its predecessors, picks one target and the predecessors to send there.
+/// Given where `block` goes after some of its predecessors, groups those that can be sent there by their target.
 pub(crate) fn threadable_edges(
     code: &Code,
     block: Block,
     outcomes: impl Iterator<Item = (Block, Block)>,
-) -> Option<(Vec<Block>, Block)> {
+) -> Vec<(Vec<Block>, Block)> {
     let is_plain = |from: Block| matches!(code.op(code.terminator(from)), Op::Br | Op::Switch | Op::Invoke(_));
-    let outcomes: Vec<(Block, Block)> = outcomes
-        .filter(|&(from, to)| is_plain(from) && from != block && to != block && !is_crowded(code, to))
-        .collect();
-    let &(_, target) = outcomes.first()?;
-    Some((outcomes.iter().filter(|outcome| outcome.1 == target).map(|outcome| outcome.0).collect(), target))
+    let mut outcomes: Vec<(Block, Block)> =
+        outcomes.filter(|&(from, to)| is_plain(from) && from != block && to != block && !is_crowded(code, to)).collect();
+    outcomes.sort_by_key(|outcome| outcome.1);
+    let groups = outcomes.chunk_by(|first, second| first.1 == second.1);
+    groups.map(|group| (group.iter().map(|outcome| outcome.0).collect(), group[0].1)).collect()
+}
+
+/// Folds what has become constant or redundant in blocks that each run in fewer cases than their original did.
+pub(crate) fn fold_copies(editor: &mut Editor, blocks: &[Block]) {
+    let insts: Vec<Inst> = blocks.iter().flat_map(|&block| editor.insts(block)).collect();
+    for &inst in &insts {
+        if let Some(value) = simplify(editor, inst) {
+            editor.replace_uses(inst, value);
+        }
+    }
+    editor.erase_if_dead(insts);
 }
