@@ -104,7 +104,7 @@ impl Editor<'_> {
         let Some(pad) = self.pad(block) else { return first };
         let others: Vec<Block> = self.predecessors(block).filter(|&other| other != first).collect();
         let second = (!others.is_empty())
-            .then(|| self.route_through_new_block(block, &others, &self.derived_name(block, ".split-lp"), next));
+            .then(|| self.route_through_new_block(block, &others, &[name, b".split-lp"].concat(), next));
         let mut copy_pad = |to: Block| {
             let copy = NewInst::like(self, pad, self.operands(pad)).standing_for(&[pad]);
             (self.insert(Position::Start(to), copy).into(), to)

@@ -203,7 +203,8 @@ impl Editor<'_> {
         let copy = self.split_predecessors(block, predecessors, &self.derived_name(block, ".thread"), Some(block));
         let (mut copier, jump) = (Copier::default(), self.terminator(copy));
         self.edit_phis(block, |editor, phi, entries| {
-            let (value, _) = entries.remove(entries.iter().position(|entry| entry.1 == copy).expect("each edge has an entry"));
+            let (value, _) =
+                entries.remove(entries.iter().position(|entry| entry.1 == copy).expect("each edge has an entry"));
             let made = value.as_inst().filter(|&made| editor.block_of(made) == copy).unwrap_or_else(|| {
                 let entries: SmallVec<[_; 4]> = editor.predecessors(copy).map(|from| (value, from)).collect();
                 editor.insert_phi(copy, editor.type_of(phi), &editor.derived_name(phi, ""), &entries)

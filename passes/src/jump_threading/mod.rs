@@ -18,7 +18,8 @@ use crate::simplify::Knowledge;
 use crate::simplifycfg::cycle_entries;
 use crate::simplifycfg::thread::{can_thread, fold_copies, threadable_edges};
 
-const THRESHOLD: Parameter = Parameter::number("threshold", 6, "the most instructions to copy; twice that for a switch");
+const THRESHOLD: Parameter =
+    Parameter::number("threshold", 6, "the most instructions to copy; twice that for a switch");
 
 mini_pm::register!(
     Pass::new(

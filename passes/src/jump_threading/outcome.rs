@@ -9,7 +9,13 @@ use crate::simplify::{Knowledge, Region, Scene, Term};
 const MAX_DEPTH: u32 = 3;
 
 /// The constant that `value` is at the end of `block`, if control came from `from`. No cycle may begin at `block`.
-pub(super) fn on_edge(editor: &Editor, knowledge: &Knowledge, value: Value, from: Block, block: Block) -> Option<Const> {
+pub(super) fn on_edge(
+    editor: &Editor,
+    knowledge: &Knowledge,
+    value: Value,
+    from: Block,
+    block: Block,
+) -> Option<Const> {
     let scene = Scene::new(editor, editor.terminator(from), Some(knowledge));
     Edge { scene: &scene, from, block }.translate(scene.term(value), MAX_DEPTH).value.as_const()
 }
@@ -26,10 +32,13 @@ impl<'a> Edge<'a> {
     fn translate(self, term: Term<'a>, depth: u32) -> Term<'a> {
         let code = self.scene.code;
         let simpler = match term.inst().filter(|&inst| code.block_of(inst) == self.block) {
-            Some(phi) if code.op(phi) == Op::Phi => code.incoming_from(phi, self.from).map(|value| self.scene.term(value)),
+            Some(phi) if code.op(phi) == Op::Phi => {
+                code.incoming_from(phi, self.from).map(|value| self.scene.term(value))
+            }
             // A frozen value keeps the reading of `undef` that it was given, which need not be the one chosen here.
             Some(inst) if depth > 0 && code.op(inst) != Op::Freeze => {
-                let operands: SmallVec<[_; 4]> = term.operands().map(|operand| self.translate(operand, depth - 1)).collect();
+                let operands: SmallVec<[_; 4]> =
+                    term.operands().map(|operand| self.translate(operand, depth - 1)).collect();
                 let simpler = self.scene.simplify(code.op(inst), term.flags(), term.ty(), &operands);
                 simpler.or_else(|| self.compared(code.op(inst), &operands).map(|outcome| term.truth(outcome)))
             }

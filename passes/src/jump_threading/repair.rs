@@ -38,7 +38,9 @@ impl Threaded {
             }
             variable.complete(editor, |_| name.clone());
             let values = variable.assignments(editor).into_iter().filter_map(|(_, value)| value.as_inst());
-            merges.extend(values.filter(|&phi| editor.op(phi) == Op::Phi).map(|phi| ((inst, editor.block_of(phi)), phi.into())));
+            merges.extend(
+                values.filter(|&phi| editor.op(phi) == Op::Phi).map(|phi| ((inst, editor.block_of(phi)), phi.into())),
+            );
         }
 
         let reaching = ReachingDefs::new(dominators, frontiers, self.blocks());

@@ -4,8 +4,8 @@
 
 use mini_ir::{Block, Code, Editor, Inst, Op, Use, Value};
 
-use crate::simplify::simplify;
 use super::{Applied, COMBINE, MAX_PHI_ENTRIES, Round, is_crowded};
+use crate::simplify::simplify;
 
 const MAX_SIZE: u64 = 6;
 
@@ -50,8 +50,9 @@ pub(crate) fn threadable_edges(
     outcomes: impl Iterator<Item = (Block, Block)>,
 ) -> Vec<(Vec<Block>, Block)> {
     let is_plain = |from: Block| matches!(code.op(code.terminator(from)), Op::Br | Op::Switch | Op::Invoke(_));
-    let mut outcomes: Vec<(Block, Block)> =
-        outcomes.filter(|&(from, to)| is_plain(from) && from != block && to != block && !is_crowded(code, to)).collect();
+    let mut outcomes: Vec<(Block, Block)> = outcomes
+        .filter(|&(from, to)| is_plain(from) && from != block && to != block && !is_crowded(code, to))
+        .collect();
     outcomes.sort_by_key(|outcome| outcome.1);
     let groups = outcomes.chunk_by(|first, second| first.1 == second.1);
     groups.map(|group| (group.iter().map(|outcome| outcome.0).collect(), group[0].1)).collect()
