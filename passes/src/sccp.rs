@@ -91,6 +91,8 @@ struct Solver<'a, 'e> {
     /// Phis wait until there is nothing else to do, so that one with many entries is not read again for each.
     stale_phis: VecDeque<Inst>,
     is_stale: EntitySet<Inst>,
+    /// What is computed from a value that is undefined so far waits longer still, in case a constant turns up.
+    postponed: Vec<Inst>,
 }
 
 impl<'a, 'e> Solver<'a, 'e> {
@@ -104,6 +106,7 @@ impl<'a, 'e> Solver<'a, 'e> {
             changed: Vec::new(),
             stale_phis: VecDeque::new(),
             is_stale: EntitySet::new(),
+            postponed: Vec::new(),
         }
     }
 
@@ -118,6 +121,10 @@ impl<'a, 'e> Solver<'a, 'e> {
             } else if let Some(phi) = self.stale_phis.pop_front() {
                 self.is_stale.remove(phi);
                 self.visit(phi);
+            } else if let Some(inst) = self.postponed.pop() {
+                if self.knowledge[inst] == Knowledge::Nothing {
+                    self.learn(inst, Knowledge::Varies);
+                }
             } else {
                 return self;
             }
@@ -146,11 +153,24 @@ impl<'a, 'e> Solver<'a, 'e> {
         if op.is_terminator() {
             self.take_exits(self.editor.block_of(inst));
         }
-        if !matches!(op, Op::Br | Op::Switch) {
-            let old = self.knowledge[inst];
-            self.knowledge[inst] = old.or(self.evaluate(inst));
-            self.changed.extend((self.knowledge[inst] != old).then_some(inst));
+        let is_undefined =
+            |operand: &Value| operand.as_inst().is_some_and(|it| self.knowledge[it] == Knowledge::Undefined);
+        match op {
+            Op::Br | Op::Switch => {}
+            _ if op != Op::Phi
+                && self.knowledge[inst] == Knowledge::Nothing
+                && self.editor.operands(inst).iter().any(is_undefined) =>
+            {
+                self.postponed.push(inst);
+            }
+            _ => self.learn(inst, self.evaluate(inst)),
         }
+    }
+
+    fn learn(&mut self, inst: Inst, news: Knowledge) {
+        let old = self.knowledge[inst];
+        self.knowledge[inst] = old.or(news);
+        self.changed.extend((self.knowledge[inst] != old).then_some(inst));
     }
 
     fn take_exits(&mut self, block: Block) {
