@@ -5,7 +5,7 @@
 
 use fxhash::FxHashSet;
 use mini_ir::{Block, Code, Const, Editor, Has, Inst, NewInst, Position, Value, sole};
-use mini_pm::analysis::{DomTree, Extension, Loop, ScalarEvolution, Subject, TripCount};
+use mini_pm::analysis::{DomTree, Loop, Polynomial, ScalarEvolution, Subject};
 use mini_pm::{Pass, PassContext, Preserved, Run};
 
 use crate::loop_unroll::rehearsal::Rehearsal;
@@ -122,20 +122,6 @@ impl Candidate<'_> {
             || self.back_edges(editor).all(ends)
     }
 
-    fn trip_counts<'c>(&'c self, editor: &'c Editor) -> impl Iterator<Item = u64> + 'c {
-        let subject = Subject::new(editor);
-        self.evolution.exit_tests(subject, self.current).filter_map(move |test| {
-            let TripCount { backedges, may_be_negative, .. } =
-                self.evolution.trip_count(subject, self.current, &test)?;
-            let count = backedges.as_constant()?;
-            Some(if may_be_negative {
-                count.max(0) as u64
-            } else {
-                mini_ir::Int::new(backedges.width(), count.into()).unsigned() as u64
-            })
-        })
-    }
-
     fn delete(&self, editor: &mut Editor, Deletion { exit, results, needed }: Deletion) {
         let (last_lap, final_values) = (self.last_lap(editor), self.final_values(editor));
         for inst in self.insts(editor).filter(|inst| needed.contains(inst)).collect::<Vec<_>>() {
@@ -145,7 +131,18 @@ impl Candidate<'_> {
         for (phi, result) in exit.into_iter().flat_map(|exit| editor.phis(exit)).zip(results).collect::<Vec<_>>() {
             editor.set_incoming(phi, &[(result, self.preheader)]);
         }
-        editor.skip_loop(self.preheader, &last_lap, &final_values, exit);
+        editor.debug(|view| {
+            let recipe =
+                |(phi, value): &(Inst, Polynomial)| Some((*phi, value.recipe(view.code, &view.context.layout)?));
+            let recipes: Vec<_> = final_values.iter().filter_map(recipe).collect();
+            recipes.into_iter().for_each(|(phi, recipe)| view.teach(phi, recipe));
+        });
+        let constant = |&(phi, ref value): &(Inst, Polynomial)| {
+            let ty = Some(editor.type_of(phi)).filter(|ty| ty.is_int())?;
+            Some((phi, Const::int(ty, value.as_constant()?)))
+        };
+        let constants: Vec<(Inst, Const)> = final_values.iter().filter_map(constant).collect();
+        editor.skip_loop(self.preheader, &last_lap, &constants, exit);
     }
 
     /// The blocks in the order in which they may have run for the last time, each with whether it did in the last lap.
@@ -163,22 +160,23 @@ impl Candidate<'_> {
     }
 
     /// What the header's phis hold in the last lap, for those of which it is known.
-    fn final_values(&self, editor: &Editor) -> Vec<(Inst, Value)> {
-        let has_one_exit = sole(self.current.exit_edges(editor)).is_some();
-        let Some(count) = self.trip_counts(editor).next().filter(|_| has_one_exit) else { return Vec::new() };
+    fn final_values(&self, editor: &Editor) -> Vec<(Inst, Polynomial)> {
+        let exiting = sole(self.current.exit_edges(editor).map(|(from, _)| from));
         let final_value = |phi: Inst| {
-            let recurrence =
-                self.evolution.recurrence(Subject::new(editor), phi.into(), Extension::None, self.current)?;
-            let value = recurrence.start.plus_scaled(&recurrence.stride, count as i64).as_constant()?;
-            editor.type_of(phi).is_int().then(|| (phi, Const::int(editor.type_of(phi), value).into()))
+            Some((phi, self.evolution.value_at_exit(Subject::new(editor), self.current, phi.into(), exiting?)?))
         };
         editor.phis(self.current.header()).filter_map(final_value).collect()
     }
 
     fn never_goes_round(&self, editor: &Editor, latch: Block) -> bool {
+        let subject = Subject::new(editor);
+        let fails_at_once = |test| {
+            self.evolution.trip_count(subject, self.current, &test).is_some_and(|count| count.as_constant() == Some(0))
+        };
         let first_lap = || Rehearsal::new(editor, self.current, self.preheader).next_lap(None);
         editor.can_split_edge(latch, self.current.header())
-            && (self.trip_counts(editor).any(|count| count == 0) || first_lap().is_some_and(|lap| !lap.may_go_round))
+            && (self.evolution.exit_tests(subject, self.current).any(fails_at_once)
+                || first_lap().is_some_and(|lap| !lap.may_go_round))
     }
 }
 

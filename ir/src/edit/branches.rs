@@ -92,7 +92,7 @@ impl Editor<'_> {
         &mut self,
         preheader: Block,
         last_lap: &[(Block, bool)],
-        final_values: &[(Inst, Value)],
+        final_values: &[(Inst, Const)],
         exit: Option<Block>,
     ) {
         for &(block, has_run) in last_lap {

@@ -138,7 +138,7 @@ impl Countdown {
         // Other counts rest on the branches that lead to the loop, and unrolling an earlier loop may have changed those.
         let mut tests = evolution.exit_tests(subject, current).filter(|test| test.predicate == IntPredicate::Ne);
         tests.find_map(|test| {
-            let passes = evolution.trip_count(subject, current, &test)?.backedges.as_constant()?.try_into().ok()?;
+            let passes = evolution.trip_count(subject, current, &test)?.as_constant()?;
             let successor = |inside: bool| editor.successors(test.block).find(|&next| current.contains(next) == inside);
             Some(Self { block: test.block, staying: successor(true)?, leaving: successor(false)?, passes })
         })

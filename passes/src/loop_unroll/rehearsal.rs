@@ -1,7 +1,7 @@
 //! Runs a loop at compile time, one lap after another, as far as constants decide what it does.
 
 use fxhash::{FxHashMap, FxHashSet};
-use mini_ir::{Block, Const, Editor, Inst, Op, Value, sole};
+use mini_ir::{Block, Const, Editor, Inst, Op, Value};
 use mini_pm::analysis::Loop;
 use smallvec::SmallVec;
 
@@ -51,8 +51,8 @@ impl<'a, 'e> Rehearsal<'a, 'e> {
             if reached.contains(&block) {
                 let has_heard_all = block != header && editor.predecessors(block).all(|from| passed.contains(&from));
                 lap.size += self.evaluate(block, has_heard_all);
-                let decided = || editor.target_for(block, self.constant(editor.condition(block)?)?);
-                let decision = given.filter(|given| given.0 == block).map(|given| given.1).or_else(decided);
+                let decision =
+                    given.filter(|given| given.0 == block).map(|given| given.1).or_else(|| self.decide(block));
                 for next in editor.successors(block).filter(|&next| decision.is_none_or(|only| only == next)) {
                     self.taken.insert((block, next));
                     lap.may_go_round |= next == header;
@@ -97,12 +97,26 @@ impl<'a, 'e> Rehearsal<'a, 'e> {
     }
 
     fn constant(&self, value: Value) -> Option<Const> {
-        value.as_const().or_else(|| self.known.get(&value.as_inst()?).copied()).filter(|known| !known.is_undefined())
+        value.as_const().or_else(|| self.known.get(&value.as_inst()?).copied())
     }
 
     fn merged(&self, phi: Inst) -> Option<Const> {
         let block = self.editor.block_of(phi);
-        let counts = |&(value, from): &(Value, Block)| self.taken.contains(&(from, block)) && !value.is_undefined();
-        sole(self.editor.incoming(phi).filter(counts).map(|(value, _)| self.constant(value)))?
+        let arriving = self.editor.incoming(phi).filter(|&(_, from)| self.taken.contains(&(from, block)));
+        let mut values = arriving.map(|(value, _)| self.constant(value));
+        let first = values.next()??;
+        values.try_fold(first, |merged, value| match value? {
+            other if other == merged || other.is_poison() => Some(merged),
+            other if merged.is_undefined() => Some(other),
+            other => other.is_undefined().then_some(merged),
+        })
+    }
+
+    /// A branch on `undef` or poison is undefined behaviour, so it may as well leave the loop.
+    fn decide(&self, block: Block) -> Option<Block> {
+        match self.constant(self.editor.condition(block)?)? {
+            value if value.is_undefined() => self.editor.successors(block).find(|&next| !self.current.contains(next)),
+            value => self.editor.target_for(block, value),
+        }
     }
 }
