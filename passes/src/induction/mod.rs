@@ -17,6 +17,8 @@ pub(crate) struct Induction {
     pub(crate) variable: Variable,
     pub(crate) start: Value,
     pub(crate) phi: Inst,
+    /// Whether it is known never to come round to its start again.
+    pub(crate) never_wraps: bool,
 }
 
 impl Induction {
@@ -27,7 +29,9 @@ impl Induction {
             let recurrence =
                 evolution.recurrence(subject, phi.into(), Extension::None, within).filter(Recurrence::is_moving)?;
             let (ty, start) = (code.type_of(phi), code.incoming_from(phi, preheader?)?);
-            Some(Self { variable: Variable { ty, recurrence }, start, phi })
+            let extends = |extension| evolution.recurrence(subject, phi.into(), extension, within).is_some();
+            let never_wraps = recurrence.start.width() < 64 && (extends(Extension::Sign) || extends(Extension::Zero));
+            Some(Self { variable: Variable { ty, recurrence }, start, phi, never_wraps })
         };
         code.phis(within.header()).filter_map(induction).collect()
     }

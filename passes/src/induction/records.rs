@@ -133,7 +133,8 @@ impl Old<'_, '_> {
         let (step, width) = (stride.as_constant()?, stride.width());
         let shift = step.trailing_zeros();
         let stride_shift = self.recurrence.stride.as_constant().map_or(0, i64::trailing_zeros);
-        (width - shift >= ITERATION_BITS.min(self.recurrence.start.width() - stride_shift)).then_some(())?;
+        let has_enough_bits = width - shift >= ITERATION_BITS.min(self.recurrence.start.width() - stride_shift);
+        (has_enough_bits || induction.never_wraps).then_some(())?;
 
         let mut recipe = self.recipe_from(induction)?;
         recipe.with_value(MINUS, induction.start);

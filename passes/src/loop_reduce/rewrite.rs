@@ -30,7 +30,7 @@ pub(super) fn apply(editor: &mut Editor, linear: &LinearCode, solution: &Solutio
         }
         let stride = expander.expand(editor, &variable.recurrence.stride);
         let (phi, next) = insert_variable(editor, linear.within, start, stride, end_of_latch);
-        (Induction { variable: variable.clone(), start, phi }, next)
+        (Induction { variable: variable.clone(), start, phi, never_wraps: false }, next)
     };
     let (inductions, steps): (Vec<Induction>, Vec<Inst>) = solution.variables.iter().enumerate().map(insert).unzip();
 
@@ -137,6 +137,7 @@ fn erase_old_code(editor: &mut Editor, linear: &LinearCode, inductions: &[Induct
             variable: Variable { ty: editor.type_of(phi), recurrence: recurrence.clone() },
             start,
             phi,
+            never_wraps: false,
         });
         // Two different values, so that the editor does not take the phi for its start.
         editor
