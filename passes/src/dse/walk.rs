@@ -148,7 +148,11 @@ impl<'a> Walker<'a> {
         location: &MemoryLocation,
         exposed: &mut Exposed,
     ) {
-        let Some((span, size)) = self.footprints.span(place, location).zip(location.size) else {
+        // The back end leaves an aggregate's padding as it was.
+        let has_padding =
+            matches!(editor.op(inst), Op::Store(_)) && editor.type_of(editor.operands(inst)[0]).is_aggregate();
+        let Some((span, size)) = self.footprints.span(place, location).zip(location.size).filter(|_| !has_padding)
+        else {
             self.staleness.is_disturbed =
                 self.staleness.is_disturbed || self.footprints.may_alias(editor, place, location);
             return;

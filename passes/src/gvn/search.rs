@@ -109,10 +109,8 @@ impl<'a> Search<'a> {
                 (from == self.ty || is_sound && converts(from)).then_some(Source::Access(inst, offset))
             }
             Footprint::Store(_) => {
-                let (stored, from) = (editor.operands(inst)[0], editor.type_of(editor.operands(inst)[0]));
-                let folded =
-                    || Some(Source::Constant(context.read_constant(stored.as_const()?, offset as _, self.ty)?));
-                (from == self.ty || converts(from)).then_some(Source::Access(inst, offset)).or_else(folded)
+                let from = editor.type_of(editor.operands(inst)[0]);
+                (from == self.ty || converts(from)).then_some(Source::Access(inst, offset))
             }
             _ => match BulkWrite::of(editor, inst)?.content {
                 Content::Fill(byte) => converts(Type::I8).then_some(Source::Fill(byte)),
