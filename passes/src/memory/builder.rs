@@ -12,9 +12,7 @@ const MAX_WIDTH: u64 = 1024;
 
 /// Whether a value of this type is just the bytes that it occupies in memory, so that casts can reinterpret it.
 pub(crate) fn is_plain_data(layout: &DataLayout, ty: Type) -> bool {
-    let is_number =
-        |ty: Type| (ty.is_int() || ty.is_float()) && ty.primitive_width().is_some_and(|width| width % 8 == 0);
-    (layout.is_plain_pointer(ty) || is_number(ty.scalar()))
+    (layout.is_plain_pointer(ty) || ty.scalar().is_int() || ty.scalar().is_float())
         && layout.width_of(ty).is_some_and(|width| width % 8 == 0 && width <= MAX_WIDTH)
 }
 
