@@ -8,7 +8,7 @@ use mini_ir::{Block, Editor, Has, Inst, ModRef, Op, ValueKind};
 use mini_pm::analysis::{DomTree, MemoryLocation, ObjectKind};
 use smallvec::{SmallVec, smallvec};
 
-use crate::memory::{Footprint, Footprints, Place};
+use crate::memory::{Footprint, Footprints, Place, tags_across};
 
 /// How many instructions and edges one walk may pass.
 const MAX_STEPS: usize = 400;
@@ -123,7 +123,7 @@ impl<'a> Walker<'a> {
                 exposed.clear();
             }
             Footprint::Reset(_) => {}
-            Footprint::Scopes(scopes) => write.location.tags = Footprints::tags_across(editor, scopes, location.tags),
+            Footprint::Scopes(scopes) => write.location.tags = tags_across(editor, scopes, location.tags),
             Footprint::None | Footprint::Other(_) => {
                 let effects = editor.context().effects(editor, inst);
                 let unwinds = effects.may_unwind && !matches!(editor.op(inst), Op::Invoke(_));

@@ -2,11 +2,13 @@
 //!
 //! The instruction must be sure to run once the block is entered, so that no path does more than it did.
 
+use mini_ir::metadata::Md;
 use mini_ir::{Block, Editor, Inst, NewInst, Op, Position, Value, sole};
 use smallvec::SmallVec;
 
 use super::table::Key;
 use super::{Sweep, across_edge};
+use crate::memory::{declared_scopes, tags_across};
 
 /// A join with more ways into it is not looked through.
 pub(super) const MAX_PREDECESSORS: usize = 32;
@@ -19,16 +21,19 @@ const MAX_COPIES: usize = 8;
 pub(super) struct Stretch {
     join: Block,
     blocks: SmallVec<[Block; 4]>,
+    /// The lists of alias scopes that it declares, which say nothing of what moves above it.
+    scopes: Vec<Md>,
 }
 
 impl Stretch {
     pub(super) fn leading_to(editor: &Editor, join: Block, inst: Inst) -> Option<Self> {
         let (mut blocks, mut last): (SmallVec<_>, _) = (smallvec::smallvec![editor.block_of(inst)], inst);
+        let mut scopes = Vec::new();
         for _ in 0..MAX_DISTANCE {
             let block = editor.block_of(last);
             last = match editor.previous(last) {
                 Some(previous) => previous,
-                None if block == join => return Some(Self { join, blocks }),
+                None if block == join => return Some(Self { join, blocks, scopes }),
                 None => {
                     let from =
                         sole(editor.predecessors(block)).filter(|&from| editor.successors(from).nth(1).is_none())?;
@@ -36,11 +41,8 @@ impl Stretch {
                     editor.terminator(from)
                 }
             };
-            // What a declaration of scopes precedes cannot take its alias metadata above it.
-            let is_barrier = |call| editor.context().is_call_of(&call, "llvm.experimental.noalias.scope.decl");
-            (!editor.context().effects(editor, last).may_stop()
-                && !editor.context().call(editor, last).is_some_and(is_barrier))
-            .then_some(())?;
+            (!editor.context().effects(editor, last).may_stop()).then_some(())?;
+            scopes.extend(declared_scopes(editor, last));
         }
         None
     }
@@ -73,7 +75,10 @@ impl Stretch {
             };
         }
         let name = if editor.name(inst).is_empty() { Vec::new() } else { editor.derived_name(inst, ".pre") };
-        editor.insert(Position::End(from), NewInst::like(editor, inst, &operands).named(name)).into()
+        let tags = self.scopes.iter().fold(editor.attachments(inst), |tags, &scopes| tags_across(editor, scopes, tags));
+        editor
+            .insert(Position::End(from), NewInst::like(editor, inst, &operands).with_attachments(tags).named(name))
+            .into()
     }
 }
 

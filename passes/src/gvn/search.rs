@@ -11,7 +11,7 @@ use mini_ir::{Block, Const, Editor, Inst, ModRef, Type, Value};
 use mini_pm::analysis::{MemoryLocation, Subject};
 
 use super::across_edge;
-use crate::memory::{BulkWrite, Content, Footprint, Footprints, is_plain_data};
+use crate::memory::{BulkWrite, Content, Footprint, Footprints, is_plain_data, tags_across};
 
 /// How many instructions, and how many edges, one search may pass.
 const MAX_STEPS: usize = 600;
@@ -73,7 +73,7 @@ impl<'a> Search<'a> {
             let may_write = match footprint {
                 Footprint::None | Footprint::Load(_) | Footprint::Reset(_) | Footprint::Other(ModRef::READ) => false,
                 Footprint::Scopes(scopes) => {
-                    location.tags = Footprints::tags_across(editor, scopes, location.tags);
+                    location.tags = tags_across(editor, scopes, location.tags);
                     false
                 }
                 _ if self.is_invariant => false,
@@ -178,11 +178,7 @@ pub(super) fn translate(
     // Indices are listed from the outermost address inwards.
     let inner_indices = std::mem::take(&mut translated.indices);
     for &(index, scale) in &location.indices {
-        let index = across_edge(editor, index, predecessor, block)?;
-        match index.as_i64() {
-            Some(known) => translated.offset = translated.offset.checked_add(known.checked_mul(scale)?)?,
-            None => translated.indices.push((index, scale)),
-        }
+        translated.add_index(editor, across_edge(editor, index, predecessor, block)?, scale);
     }
     translated.indices.extend(inner_indices);
     Some(translated)

@@ -4,11 +4,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
-use mini_ir::metadata::{Attachments, Md};
-use mini_ir::{ConstKind, Editor, Inst, ModRef, Op, Value};
+use mini_ir::metadata::Md;
+use mini_ir::{Editor, Inst, ModRef, Op, Value};
 use mini_pm::analysis::{AliasAnalysis, MemoryLocation, Subject};
 
-use super::{BulkWrite, LoadOrStore, marked_object};
+use super::{BulkWrite, LoadOrStore, declared_scopes, marked_object};
 
 /// A handle to the location that an instruction accesses.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -112,18 +112,4 @@ impl Footprints {
         let start = accessed.offset.checked_sub(location.offset)?;
         Some(start..start.checked_add_unsigned(accessed.size?)?)
     }
-
-    /// `tags` as they hold on the other side of a declaration of `scopes`.
-    pub(crate) fn tags_across(editor: &Editor, scopes: Md, tags: Attachments) -> Attachments {
-        let metadata = &editor.context().metadata;
-        let is_renewed = |list: Md| metadata.tuple(scopes).iter().any(|scope| metadata.tuple(list).contains(scope));
-        tags.filter(|kind, list| !(matches!(kind.bytes(), b"alias.scope" | b"noalias") && is_renewed(list)))
-    }
-}
-
-fn declared_scopes(editor: &Editor, inst: Inst) -> Option<Md> {
-    let context = editor.context();
-    let call =
-        context.call(editor, inst).filter(|call| context.is_call_of(call, "llvm.experimental.noalias.scope.decl"))?;
-    if let ConstKind::Metadata(list) = call.arguments.first()?.as_const()?.kind() { list.as_node() } else { None }
 }

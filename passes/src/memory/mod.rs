@@ -3,8 +3,8 @@
 mod builder;
 mod footprints;
 
-use mini_ir::metadata::Attachments;
-use mini_ir::{Access, Code, Editor, Flags, Inst, Intrinsic, Op, Type, Value};
+use mini_ir::metadata::{Attachments, Md};
+use mini_ir::{Access, Code, ConstKind, Editor, Flags, Inst, Intrinsic, Op, Type, Value};
 
 pub(crate) use self::builder::{Builder, is_plain_data};
 pub(crate) use self::footprints::{Footprint, Footprints, Place};
@@ -87,4 +87,19 @@ pub(crate) fn starts_lifetime(editor: &Editor, marker: Inst) -> bool {
 /// The metadata that tells alias analysis about an access.
 pub(crate) fn alias_tags(attachments: Attachments) -> Attachments {
     attachments.filter(|kind, _| matches!(kind.bytes(), b"tbaa" | b"alias.scope" | b"noalias"))
+}
+
+/// The list of alias scopes that `inst` declares anew.
+pub(crate) fn declared_scopes(editor: &Editor, inst: Inst) -> Option<Md> {
+    let context = editor.context();
+    let call =
+        context.call(editor, inst).filter(|call| context.is_call_of(call, "llvm.experimental.noalias.scope.decl"))?;
+    if let ConstKind::Metadata(list) = call.arguments.first()?.as_const()?.kind() { list.as_node() } else { None }
+}
+
+/// `tags` as they hold on the other side of a declaration of `scopes`.
+pub(crate) fn tags_across(editor: &Editor, scopes: Md, tags: Attachments) -> Attachments {
+    let metadata = &editor.context().metadata;
+    let is_renewed = |list: Md| metadata.tuple(scopes).iter().any(|scope| metadata.tuple(list).contains(scope));
+    tags.filter(|kind, list| !(matches!(kind.bytes(), b"alias.scope" | b"noalias") && is_renewed(list)))
 }

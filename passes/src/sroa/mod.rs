@@ -37,6 +37,9 @@ mini_pm::register!(
 
 /// Each round frees the allocas whose addresses the last one took out of memory. Real code needs a handful.
 const MAX_ROUNDS: usize = 32;
+/// Shifted copies can pass a cut back and forth byte by byte, so the pass stops at this many times the code, plus
+/// that many instructions.
+const MAX_GROWTH: (usize, usize) = (16, 20_000);
 /// How often obstacles are cleared from one alloca, to find others behind them.
 const MAX_ATTEMPTS: usize = 4;
 
@@ -88,7 +91,8 @@ impl Splitter {
         self.pending.reverse();
         let mut changed = false;
         while let Some(alloca) = self.pending.pop() {
-            changed |= !editor.is_erased(alloca) && self.split(editor, context, alloca);
+            let has_room = editor.inst_bound() < MAX_GROWTH.0 * self.first_new + MAX_GROWTH.1;
+            changed |= has_room && !editor.is_erased(alloca) && self.split(editor, context, alloca);
         }
         changed
     }

@@ -88,7 +88,9 @@ fn value_type(layout: &DataLayout, bytes: &Range<u64>, slices: &[&Slice]) -> Opt
     slices.iter().filter_map(|slice| type_of(slice)).all(|ty| is_plain_data(layout, ty)).then_some(())?;
     let exact = || slices.iter().filter_map(exact_type);
     // The narrowest lanes keep one lane's poison out of the others.
-    let vector = exact().filter(|ty| ty.is_vector() && is_plain_data(layout, ty.scalar())).min_by_key(|ty| ty.scalar().primitive_width());
+    let vector = exact()
+        .filter(|ty| ty.is_vector() && is_plain_data(layout, ty.scalar()))
+        .min_by_key(|ty| ty.scalar().primitive_width());
     let is_accessed_whole = slices.iter().all(|slice| slice.bytes.start <= bytes.start && bytes.end <= slice.bytes.end);
     let scalar = exact().find(|ty| ty.is_pointer()).or_else(|| exact().find(|ty| ty.is_float()));
     let size = bytes.end - bytes.start;

@@ -2,7 +2,6 @@
 target datalayout = "e-i64:64"
 
 @table = constant [2 x i32] [i32 5, i32 6]
-declare void @unknown()
 
 ; CHECK-LABEL: @merged(
 ; CHECK:       %value = phi i32 [ 1, %left ], [ 2, %right ]
@@ -102,3 +101,32 @@ loop:
 done:
   ret void
 }
+
+; CHECK-LABEL: @mask(
+; CHECK:       bitcast <16 x i1> %lanes to i16
+define i16 @mask(ptr %p, <16 x i1> %lanes) {
+  store <16 x i1> %lanes, ptr %p
+  %bits = load i16, ptr %p
+  ret i16 %bits
+}
+
+; The scopes promise nothing about the store of an earlier iteration.
+; CHECK-LABEL: @scopes_of_one_iteration(
+; CHECK:       loop:
+; CHECK:       load i32, ptr %p
+define i32 @scopes_of_one_iteration(ptr %p, ptr %q, i1 %c) {
+entry:
+  store i32 0, ptr %p
+  br label %loop
+loop:
+  call void @llvm.experimental.noalias.scope.decl(metadata !2)
+  %value = load i32, ptr %p, !alias.scope !2
+  store i32 1, ptr %q, !noalias !2
+  br i1 %c, label %loop, label %done
+done:
+  ret i32 %value
+}
+
+!0 = distinct !{!0}
+!1 = distinct !{!1, !0}
+!2 = !{!1}
