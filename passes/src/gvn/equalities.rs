@@ -4,7 +4,7 @@
 //! differ in their sign, so none is replaced.
 
 use cranelift_entity::SecondaryMap;
-use mini_ir::{BinaryOp, Block, Const, Editor, Inst, IntPredicate, Op, Type, Value, ValueKind};
+use mini_ir::{BinaryOp, Block, Const, Editor, Inst, IntPredicate, Op, Type, Use, Value, ValueKind};
 use smallvec::{SmallVec, smallvec};
 
 use super::Sweep;
@@ -47,19 +47,26 @@ impl Equalities {
 impl Sweep {
     pub(super) fn substitute_operands(&mut self, editor: &mut Editor, inst: Inst) {
         for index in 0..editor.operands(inst).len() {
-            let (operand, slot) = (editor.operands(inst)[index], editor.operand_use(inst, index));
-            let known = self.equalities.get(operand);
-            let known = known.filter(|&(value, home)| {
-                self.dominators.dominates(home, editor.use_block(slot)) && !editor.is_erased(value)
-            });
-            let on_edge = || {
-                (editor.op(inst) == Op::Phi && index % 2 == 0)
-                    .then(|| outcome(editor, operand, editor.use_block(slot), editor.block_of(inst)))?
-            };
-            if let Some(value) = known.map(|fact| fact.0).or_else(on_edge) {
+            let slot = editor.operand_use(inst, index);
+            if let Some(value) = self.stand_in(editor, slot) {
                 editor.redirect_use(slot, value);
                 self.changed = true;
             }
+        }
+    }
+
+    /// What the operand is known to equal where it is used.
+    #[inline]
+    fn stand_in(&self, editor: &Editor, slot: Use) -> Option<Value> {
+        let (operand, user) = (editor.used_value(slot), editor.user(slot));
+        match self.equalities.get(operand) {
+            Some((value, home)) if self.dominators.dominates(home, editor.use_block(slot)) => {
+                (!editor.is_erased(value)).then_some(value)
+            }
+            _ if editor.op(user) == Op::Phi && editor.type_of(operand) == Type::I1 => {
+                outcome(editor, operand, editor.use_block(slot), editor.block_of(user))
+            }
+            _ => None,
         }
     }
 

@@ -31,14 +31,10 @@ impl Sweep {
                 return self.merge_load(editor, context, load, join, &sources, missing);
             }
             Err(Some(write)) if self.ambition.is_global => {
-                let reason = |places: &mini_pm::Places| {
-                    format!(
-                        "load not eliminated: the {} at {} may change it",
-                        editor.op(write).keyword(),
-                        places.of(write)
-                    )
-                };
-                return context.missed(editor, load, reason);
+                let what = editor.op(write).keyword();
+                return context.missed(editor, load, |places| {
+                    format!("load not eliminated: the {what} at {} may change it", places.of(write))
+                });
             }
             Err(_) => return,
         };

@@ -29,7 +29,8 @@ use crate::memory::{Footprint, Footprints};
 use crate::simplify::simplify;
 
 const PRE: Parameter = Parameter::switch("pre", true, "compute on one way into a block what the others have already");
-const LOAD_PRE: Parameter = Parameter::switch("load-pre", true, "do so for loads too");
+const LOAD_PRE: Parameter =
+    Parameter::switch("load-pre", true, "load on one way into a block what the others have already");
 const SPLIT_BACKEDGE: Parameter =
     Parameter::switch("split-backedge-load-pre", false, "split a loop's back edge to make room for such a load");
 const MEMDEP: Parameter = Parameter::switch("memdep", true, "eliminate loads");
@@ -66,7 +67,7 @@ fn gvn(editor: &mut Editor, context: &mut PassContext) -> Preserved {
         passes_writes: true,
         is_global: true,
         partial_scalars: context.is_on(&PRE),
-        partial_loads: context.is_on(&PRE) && context.is_on(&LOAD_PRE),
+        partial_loads: context.is_on(&LOAD_PRE),
         splits_back_edges: context.is_on(&SPLIT_BACKEDGE),
     };
     number_values(editor, context, ambition)

@@ -52,14 +52,18 @@ impl<'b, 'e> Builder<'b, 'e> {
         simplify(self.editor, inst).inspect(|_| self.editor.erase(inst)).unwrap_or(inst.into())
     }
 
-    /// The address `offset` bytes on, which must be in the same object.
+    /// The address `offset` bytes on. Both must be in the same object.
     pub(crate) fn advance(&mut self, pointer: Value, offset: i64) -> Value {
+        self.offset_address(pointer, offset, Flags::INBOUNDS)
+    }
+
+    pub(crate) fn offset_address(&mut self, pointer: Value, offset: i64, flags: Flags) -> Value {
         if offset == 0 {
             return pointer;
         }
         let ty = self.editor.type_of(pointer);
         let index = Const::int(Type::int(self.layout().index_width(ty)), offset);
-        let address = NewInst::new(Op::Gep(Type::I8), ty, &[pointer, index.into()]).with_flags(Flags::INBOUNDS);
+        let address = NewInst::new(Op::Gep(Type::I8), ty, &[pointer, index.into()]).with_flags(flags);
         self.insert(address, ".sroa_idx").into()
     }
 

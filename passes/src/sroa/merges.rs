@@ -4,7 +4,7 @@
 //! branch. A load through a phi moves to the end of each predecessor, where it must either be sure to run or be safe.
 
 use mini_ir::metadata::Attachments;
-use mini_ir::{Block, Editor, Has, Inst, ModRef, NewInst, Op, Position, Type, Value};
+use mini_ir::{Block, Editor, Flags, Has, Inst, ModRef, NewInst, Op, Position, Type, Value};
 use mini_pm::analysis::{MemoryLocation, Subject};
 
 use super::slices::address_step;
@@ -116,7 +116,8 @@ fn repeat(
     tags: Attachments,
     suffix: &str,
 ) -> Option<Value> {
-    let (address, align) = (builder.advance(pointer, indirect.offset), indirect.access.access.align);
+    let (address, align) =
+        (builder.offset_address(pointer, indirect.offset, Flags::empty()), indirect.access.access.align);
     if let Op::Store(_) = builder.editor.op(indirect.inst) {
         builder.store(builder.editor.operands(indirect.inst)[0], address, align, tags);
         return None;

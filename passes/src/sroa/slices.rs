@@ -85,50 +85,60 @@ impl Uses {
         Some(uses)
     }
 
+    /// Notes a use of the address `offset` bytes into the alloca.
     fn add(&mut self, editor: &Editor, slot: Use, offset: i64) -> Option<()> {
-        let (user, layout) = (editor.user(slot), &editor.context().layout);
-        let (kind, size, is_divisible) = if let Some(access) = LoadOrStore::of(editor, user) {
-            (editor.operand_index(slot) + 1 == editor.operands(user).len()).then_some(())?;
-            let size = layout.store_size(access.ty)?;
-            match access.stored {
-                _ if access.is_volatile || access.access.ordering.is_some() => (Kind::Pinned, size, false),
-                _ if aggregates::can_split(access.ty) => return self.note(Obstacle::Aggregate(user)),
-                stored => {
-                    let is_divisible = access.ty.is_int()
-                        && is_plain_data(layout, access.ty)
-                        && (size == self.size || only_copies(editor, user, stored));
-                    (if stored.is_some() { Kind::Store(access.ty) } else { Kind::Load(access.ty) }, size, is_divisible)
-                }
-            }
+        let user = editor.user(slot);
+        if let Some(access) = LoadOrStore::of(editor, user) {
+            return self.add_access(editor, slot, offset, access);
         } else if let Some(write) = BulkWrite::of(editor, user) {
-            match (write.length, write.content) {
-                (None, _) => {
-                    (Kind::Pinned, self.size.checked_sub(offset.try_into().ok()?).filter(|&rest| rest > 0)?, false)
-                }
-                (Some(length), _) if write.is_volatile => (Kind::Pinned, length, false),
-                (Some(length), Content::Fill(_)) => (Kind::Fill, length, true),
-                (Some(length), _) if editor.operand_index(slot) == 1 => (Kind::CopyIn, length, true),
-                (Some(length), _) => (Kind::CopyOut, length, true),
-            }
+            return self.add_bulk_write(editor, slot, offset, write);
         } else if marked_object(editor, user).is_some() {
             self.markers.push(user);
-            return Some(());
         } else {
-            return self.note(obstacle(editor, user)?);
-        };
-        match u64::try_from(offset) {
-            Ok(start) if start < self.size && size > 0 => {
-                let end = start.checked_add(size).filter(|&end| end <= self.size)?;
-                self.slices.push(Slice { bytes: start..end, kind, slot, is_divisible });
-            }
-            _ if matches!(kind, Kind::Load(_) | Kind::Store(_)) || size == 0 && is_divisible => self.void.push(user),
-            _ => return None,
+            self.obstacles.push(obstacle(editor, user)?);
         }
         Some(())
     }
 
-    fn note(&mut self, obstacle: Obstacle) -> Option<()> {
-        self.obstacles.push(obstacle);
+    fn add_access(&mut self, editor: &Editor, slot: Use, offset: i64, access: LoadOrStore) -> Option<()> {
+        let (user, layout) = (editor.user(slot), &editor.context().layout);
+        let is_address = editor.operand_index(slot) == usize::from(access.stored.is_some());
+        let size = layout.store_size(access.ty).filter(|_| is_address)?;
+        if !access.is_simple() {
+            self.add_slice(slot, offset, size, Kind::Pinned, false)?;
+        } else if aggregates::can_split(access.ty) {
+            self.obstacles.push(Obstacle::Aggregate(user));
+        } else if !(0..self.size as i64).contains(&offset) {
+            self.void.push(user);
+        } else {
+            let kind = if access.stored.is_some() { Kind::Store(access.ty) } else { Kind::Load(access.ty) };
+            let is_integer = access.ty.is_int() && is_plain_data(layout, access.ty);
+            let is_divisible = is_integer && (size == self.size || only_copies(editor, user, access.stored));
+            self.add_slice(slot, offset, size, kind, is_divisible)?;
+        }
+        Some(())
+    }
+
+    fn add_bulk_write(&mut self, editor: &Editor, slot: Use, offset: i64, write: BulkWrite) -> Option<()> {
+        let kind = match write.content {
+            _ if write.is_volatile || write.length.is_none() => Kind::Pinned,
+            _ if write.length == Some(0) => {
+                self.void.push(editor.user(slot));
+                return Some(());
+            }
+            Content::Fill(_) => Kind::Fill,
+            Content::Copy(_) if editor.operand_index(slot) == 1 => Kind::CopyIn,
+            Content::Copy(_) => Kind::CopyOut,
+        };
+        let size = write.length.or_else(|| self.size.checked_sub(offset.try_into().ok()?))?;
+        self.add_slice(slot, offset, size, kind, kind != Kind::Pinned)
+    }
+
+    /// `None` unless these are some of the alloca's bytes.
+    fn add_slice(&mut self, slot: Use, offset: i64, size: u64, kind: Kind, is_divisible: bool) -> Option<()> {
+        let start = u64::try_from(offset).ok()?;
+        let end = start.checked_add(size).filter(|&end| start < end && end <= self.size)?;
+        self.slices.push(Slice { bytes: start..end, kind, slot, is_divisible });
         Some(())
     }
 

@@ -1,5 +1,5 @@
 ; RUN: mini-opt %s -passes=gvn | FileCheck %s
-; RUN: mini-opt %s -passes='gvn<no-pre>' | FileCheck %s --check-prefix=OFF
+; RUN: mini-opt %s -passes='gvn<no-pre;no-load-pre>' | FileCheck %s --check-prefix=OFF
 
 ; OFF-NOT: .pre
 

@@ -3,7 +3,7 @@
 
 ; CHECK:      [[LOW:%.*]] = alloca [4 x i8]
 ; CHECK:      #dbg_declare(ptr [[LOW]], [[PAIR:![0-9]+]], !DIExpression(DW_OP_LLVM_fragment, 0, 32),
-; CHECK:      store volatile i32 %x
+; CHECK:      store atomic i32 %x
 ; CHECK-NEXT: #dbg_value(i32 %y, [[PAIR]], !DIExpression(DW_OP_LLVM_fragment, 32, 32),
 ; CHECK-NEXT: #dbg_value(i32 7, {{![0-9]+}}, !DIExpression(),
 define i32 @f(i32 %x, i32 %y) !dbg !3 {
@@ -12,7 +12,7 @@ define i32 @f(i32 %x, i32 %y) !dbg !3 {
   %a = getelementptr i8, ptr %frame, i64 8
     #dbg_declare(ptr %frame, !9, !DIExpression(), !6)
     #dbg_declare(ptr %a, !7, !DIExpression(), !6)
-  store volatile i32 %x, ptr %frame
+  store atomic i32 %x, ptr %frame release, align 4
   store i32 %y, ptr %high
   store i32 7, ptr %a
   %value = load i32, ptr %high

@@ -97,14 +97,14 @@ define i64 @non_integral(ptr addrspace(1) %pointer) {
   ret i64 %value
 }
 
-; CHECK-LABEL: @volatile_field(
+; CHECK-LABEL: @atomic_field(
 ; CHECK-NEXT:  [[PIECE:%.*]] = alloca [4 x i8]
-; CHECK-NEXT:  store volatile i32 1, ptr [[PIECE]]
+; CHECK-NEXT:  store atomic i32 1, ptr [[PIECE]]
 ; CHECK-NEXT:  ret i32 %x
-define i32 @volatile_field(i32 %x) {
+define i32 @atomic_field(i32 %x) {
   %pair = alloca { i32, i32 }
   %second = getelementptr i8, ptr %pair, i64 4
-  store volatile i32 1, ptr %pair
+  store atomic i32 1, ptr %pair release, align 4
   store i32 %x, ptr %second
   %value = load i32, ptr %second
   ret i32 %value
