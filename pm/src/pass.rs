@@ -99,6 +99,27 @@ impl Statistics<'_> {
 }
 
 /// A running pass's access to analyses, its parameters, scratch memory and the user.
+///
+/// ```
+/// use mini_ir::Editor;
+/// use mini_pm::analysis::LoopInfo;
+/// use mini_pm::{Options, Parameter, Pass, PassContext, Pipeline, Preserved, Run};
+///
+/// const LEAST: Parameter = Parameter::number("least", 1, "how many loops are worth a mention");
+/// mini_pm::register!(Pass::new("census", "counts loops", Run::Function(census)).with_parameters(&[LEAST]));
+///
+/// fn census(editor: &mut Editor, context: &mut PassContext) -> Preserved {
+///     let loops = context.get::<LoopInfo>(editor).loops().count();
+///     if loops as u64 >= context.number(&LEAST) {
+///         context.print(|| format!("{loops} loops"));
+///     }
+///     Preserved::unchanged()
+/// }
+///
+/// let mut module = mini_ir::read(b"define void @f() {  ret void }").unwrap();
+/// let report = mini_pm::run(&mut module, &Pipeline::parse("census<least=0>").unwrap(), &Options::default());
+/// assert_eq!(report.output, ["0 loops"]);
+/// ```
 pub struct PassContext<'a> {
     pub(crate) analyses: &'a mut Analyses,
     pub(crate) settings: &'a [(&'static str, u64)],

@@ -5,6 +5,14 @@ use smallvec::SmallVec;
 use crate::analysis::{Analysis, AnalysisInfo};
 
 /// A claim about the code alone. A pass that changed only debug info returns [`Self::unchanged`].
+///
+/// ```
+/// use mini_pm::Preserved;
+///
+/// let (erased, folded_branches) = (2, 0);
+/// let claim = Preserved::cfg().if_changed(erased > 0).then(Preserved::none().if_changed(folded_branches > 0));
+/// assert!(claim.keeps_cfg() && !claim.is_unchanged());
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct Preserved {
