@@ -2,9 +2,6 @@
 //!
 //! A function sees only the bodies of lower levels, and new headers take effect only when its whole level has run the
 //! pass that asked for them. So the functions of a level can run in parallel, in any order.
-//!
-//! Observers want a whole module after each step. They are shown one afterwards, made of each function as that step
-//! left it.
 
 use std::ops::Range;
 
@@ -14,34 +11,31 @@ use rayon::prelude::*;
 
 use crate::call_graph::CallGraph;
 use crate::callees::Below;
-use crate::function_run::{Scene, Unit, Version};
+use crate::function_run::{Scene, Unit};
 use crate::manager::Manager;
 use crate::report::{Outcome, earliest};
 
 impl Manager<'_> {
     pub(crate) fn run_bottom_up(&mut self, module: &mut Module, steps: Range<usize>) -> Outcome {
         let graph = self.shared.log.timed("call graph", || CallGraph::new(module));
-        let replica = self.shared.is_watched.then(|| module.clone());
+        let start = self.shared.is_watched.then(|| module.clone());
         let mut waiting: Vec<_> = self.take_units(module).into_iter().map(Box::new).map(Some).collect();
         let mut finished: Vec<_> = waiting.iter().map(|_| None).collect();
         let mut twin_context = self.shared.twin_context(&module.context);
+        let (mut inlined, mut versions) = (EntitySet::new(), Vec::new());
         for places in &graph.levels {
             let mut level: Vec<Box<Unit>> = places.iter().filter_map(|&place| waiting[place].take()).collect();
             let below = Below { graph: &graph, finished: &finished };
             self.run_level(&mut level, steps.clone(), below, &mut module.context, twin_context.as_mut())?;
-            places.iter().zip(level).for_each(|(&place, unit)| finished[place] = Some(unit));
+            for (&place, mut unit) in places.iter().zip(level) {
+                inlined.extend(unit.state.inlined.drain(..));
+                versions.append(&mut unit.state.versions);
+                finished[place] = Some(unit);
+            }
         }
-
-        let mut units: Vec<Unit> = finished.into_iter().flatten().map(|unit| *unit).collect();
-        let (mut inlined, mut versions) = (EntitySet::new(), Vec::new());
-        for Unit { state, .. } in &mut units {
-            inlined.extend(state.inlined.drain(..));
-            versions.append(&mut state.versions);
-            state.was_edited = false;
-        }
-        self.restore_units(module, units);
+        self.restore_units(module, finished.into_iter().flatten().map(|unit| *unit));
         self.erase_inlined(module, &inlined);
-        replica.map_or(Ok(()), |replica| self.replay(steps, replica, versions, module))
+        start.map_or(Ok(()), |start| self.replay(steps, &start, &versions, module))
     }
 
     fn run_level(
@@ -79,31 +73,5 @@ impl Manager<'_> {
             module.erase_unused(|id, global| inlined.contains(id) && global.linkage.is_discardable());
             self.realign_states(before, module);
         }
-    }
-
-    /// Takes `replica`, the module as it was, through the steps to `result`.
-    fn replay(
-        &mut self,
-        steps: Range<usize>,
-        mut replica: Module,
-        mut versions: Vec<Version>,
-        result: &Module,
-    ) -> Outcome {
-        versions.sort_by_key(|version| version.step);
-        let mut versions = versions.into_iter().peekable();
-        let passes: Vec<usize> = steps.filter(|&step| self.shared.steps[step].pass().is_some()).collect();
-        for &step in &passes {
-            let (dump, mut edited) = (self.dump_before(step, &replica), Vec::new());
-            while let Some(Version { index, function, header, .. }) = versions.next_if(|version| version.step == step) {
-                edited.push(function.id);
-                replica.context.globals[function.id].kind = GlobalKind::Function(header);
-                replica.functions[index] = function;
-            }
-            let module = if Some(&step) == passes.last() { result } else { &replica };
-            edited.retain(|&id| module.body_of(id).is_some());
-            self.dump_after(step, module, dump);
-            self.show(step, module, &edited)?;
-        }
-        Ok(())
     }
 }

@@ -17,6 +17,7 @@ use crate::manager::{Shared, function_name, guarded};
 use crate::pass::{Pass, PassContext, Run};
 use crate::pipeline::Action;
 use crate::preserved::Preserved;
+use crate::replay::Version;
 use crate::report::{Outcome, StepLog};
 
 /// What the manager remembers about a function from step to step.
@@ -39,14 +40,6 @@ pub(crate) struct State {
     pub(crate) inlining_depth: u32,
     /// What observers have yet to see of this walk.
     pub(crate) versions: Vec<Version>,
-}
-
-/// A function as one step left it.
-pub(crate) struct Version {
-    pub(crate) step: usize,
-    pub(crate) index: usize,
-    pub(crate) function: Function,
-    pub(crate) header: FunctionHeader,
 }
 
 pub(crate) struct Unit {

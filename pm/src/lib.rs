@@ -36,6 +36,7 @@ mod pass;
 mod pipeline;
 mod preserved;
 mod remark;
+mod replay;
 mod report;
 
 pub use inventory::submit as register;

@@ -118,7 +118,7 @@ pub(crate) struct Manager<'a> {
     pub(crate) shared: Shared<'a>,
     /// One for each of the module's functions.
     pub(crate) states: Vec<State>,
-    observers: Vec<Box<dyn Observer>>,
+    pub(crate) observers: Vec<Box<dyn Observer>>,
 }
 
 impl Manager<'_> {
@@ -176,7 +176,7 @@ impl Manager<'_> {
         let edited =
             states.filter_map(|(function, state)| std::mem::take(&mut state.was_edited).then_some(function.id));
         let edited: Vec<GlobalId> = edited.collect();
-        self.show(last, module, &edited)
+        (0..self.observers.len()).try_for_each(|observer| self.show_to(observer, last, module, &edited))
     }
 
     /// Runs a stage with made-up debug info, if the module has none, and reports what is left of it.
@@ -219,7 +219,7 @@ impl Manager<'_> {
         pairs.enumerate().map(|(index, (function, state))| Unit { function, state, index }).collect()
     }
 
-    pub(crate) fn restore_units(&mut self, module: &mut Module, units: Vec<Unit>) {
+    pub(crate) fn restore_units(&mut self, module: &mut Module, units: impl IntoIterator<Item = Unit>) {
         for Unit { function, state, .. } in units {
             module.functions.push(function);
             self.states.push(state);
@@ -245,9 +245,8 @@ impl Manager<'_> {
         dump.after(self.shared.step_log(step, usize::MAX, None), || self.shared.log.options.printed_part(module));
     }
 
-    pub(crate) fn show(&mut self, step: usize, module: &Module, edited: &[GlobalId]) -> Outcome {
-        let pass = &self.shared.steps[step].name;
-        let verdict = self.observers.iter_mut().try_for_each(|observer| observer.after_pass(pass, module, edited));
+    pub(crate) fn show_to(&mut self, observer: usize, step: usize, module: &Module, edited: &[GlobalId]) -> Outcome {
+        let verdict = self.observers[observer].after_pass(&self.shared.steps[step].name, module, edited);
         verdict.map_err(|Objection { check, function, detail }| {
             let function = function.map(|id| function_name(&module.context, id));
             self.shared.failure(Some(step), function, Problem { check, detail })

@@ -86,16 +86,30 @@ impl Program<'_> {
         }
     }
 
-    /// Writes an initialiser into memory that is all zeros.
-    pub(super) fn lay_out(&self, constant: Const, target: &mut Allocation, offset: usize) -> Option<()> {
+    /// Writes an initialiser into memory that is all zeros. If `is_strict`, what it leaves undefined stays so.
+    pub(super) fn lay_out(
+        &self,
+        constant: Const,
+        target: &mut Allocation,
+        offset: usize,
+        is_strict: bool,
+    ) -> Option<()> {
         let (layout, ty) = (&self.module.context.layout, constant.ty());
         match constant.kind() {
+            ConstKind::Undef | ConstKind::Poison if is_strict => {
+                target.undefined[offset..][..layout.store_size(ty)? as usize].fill(u8::MAX)
+            }
             // A loader fills the gaps with zeros, and programs compare and hash them.
             ConstKind::Zero | ConstKind::Undef | ConstKind::Poison => {}
             ConstKind::Bytes(bytes) => target.bits[offset..][..bytes.len()].copy_from_slice(bytes),
             ConstKind::Aggregate(members) if !ty.is_vector() => {
                 for (index, &member) in members.iter().enumerate() {
-                    self.lay_out(member, target, offset + (member_offset(layout, ty, index as u64)? / 8) as usize)?;
+                    self.lay_out(
+                        member,
+                        target,
+                        offset + (member_offset(layout, ty, index as u64)? / 8) as usize,
+                        is_strict,
+                    )?;
                 }
             }
             _ => target.set_words(

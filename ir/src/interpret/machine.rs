@@ -194,12 +194,14 @@ impl<'p> Machine<'p> {
             }
             _ => (0, None),
         };
+        // An optimiser may fold a load from a constant to `undef`, and a comparison of two runs must allow it.
+        let is_strict = self.watch.is_some() && matches!(global.kind, GlobalKind::Variable { constant: true, .. });
         self.memory.charge(size)?;
         let allocation = self.memory.find_mut(address).expect("the global exists");
         (allocation.bits, allocation.undefined) = (vec![0; size as usize], vec![0; size as usize]);
         allocation.set_state(State::Clean);
         match initializer {
-            Some(initializer) if self.program.lay_out(initializer, allocation, 0).is_none() => {
+            Some(initializer) if self.program.lay_out(initializer, allocation, 0, is_strict).is_none() => {
                 return unsupported(format!("the initialiser of @{}", global.name));
             }
             // A standard stream is a pointer to itself, by which the library knows it.

@@ -8,5 +8,6 @@ define i32 @leaf(i32 %x) {
   %slot = alloca i32
   store i32 %x, ptr %slot
   %y = load i32, ptr %slot
-  ret i32 %y
+  %z = add i32 %y, 5
+  ret i32 %z
 }

@@ -152,7 +152,7 @@ impl Machine<'_> {
             let mut values = [self.words(address, 1), self.words(value, words as usize)].concat();
             // A local has no address that anyone could expect, and may be split.
             if place_of(values[0].bits).0 == Region::Stack {
-                values[0] = Word::new(address_of(Region::Stack, 0));
+                values[0] = Word::new(0);
             }
             self.note_event(format!("a volatile {}", function.code.op(inst).keyword()), values, None);
         }
