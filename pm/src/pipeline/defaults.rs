@@ -7,14 +7,15 @@ pub(super) const DEFAULTS: [(&str, &str); 3] = [("O0", "always-inline"), ("O1", 
 
 const O1: &str = "lower-expect, sroa, simplifycfg,
     cgscc(
-        inline, sroa, early-cse, simplifycfg<switch-range-to-icmp>,
-        loop-rotate, licm, loop-deletion,
+        inline, sroa, early-cse, simplifycfg<switch-range-to-icmp>, instcombine,
+        loop-rotate, licm, indvars, loop-deletion,
         sccp, adce, simplifycfg<switch-range-to-icmp>, function-attrs),
     globaldce";
 
-const O2: &str = "lower-expect, sroa, simplifycfg,
+const O2: &str = "lower-expect, sroa, early-cse, simplifycfg,
     cgscc(
-        inline, sroa, early-cse<memssa>, simplifycfg<switch-range-to-icmp>,
-        loop-rotate, licm, loop-deletion, loop-unroll-full,
-        sroa, gvn, sccp, dse, adce, simplifycfg<switch-range-to-icmp;hoist-common-insts>, function-attrs),
+        inline, sroa, early-cse<memssa>, simplifycfg<switch-range-to-icmp>, instcombine, reassociate,
+        loop-rotate, licm, indvars, loop-deletion, loop-unroll-full,
+        sroa, gvn, sccp, instcombine, dse, adce, simplifycfg<switch-range-to-icmp;hoist-common-insts>,
+        function-attrs),
     globaldce";
