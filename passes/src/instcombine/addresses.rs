@@ -79,7 +79,7 @@ pub(super) fn fold(it: Term) -> Option<Term> {
     let Step { base, element, size, index, flags } = step;
     if let Some(second) = step.constant_bytes() {
         let inner = Step::of(base)?;
-        let first = inner.constant_bytes()?;
+        let Some(first) = inner.constant_bytes() else { return gather_constants(step, inner) };
         // Without `inbounds`, the sum of the offsets might wrap where neither step did.
         let both = Some(flags & inner.flags)
             .filter(|both| both.contains(Flags::INBOUNDS))
@@ -96,6 +96,16 @@ pub(super) fn fold(it: Term) -> Option<Term> {
     let flags = if stays_inside { flags } else { Flags::empty() };
     let middle = advance(base, element, variable.resize(index.ty(), true), flags);
     Some(advance(middle, element, index.constant(constant.signed()), flags))
+}
+
+/// Moves a constant step from before a variable one to the constant step after it.
+fn gather_constants<'a>(last: Step<'a>, middle: Step<'a>) -> Option<Term<'a>> {
+    let first = Step::of(last.base.once().and(middle.base.once())?)?;
+    let (before, after) = (first.constant_bytes()?, last.constant_bytes()?);
+    let all_go_forwards = (first.flags & middle.flags & last.flags).contains(Flags::INBOUNDS | Flags::NUW);
+    let flags = if all_go_forwards { last.flags } else { Flags::empty() };
+    let moved = advance(first.base, middle.element, middle.index, flags);
+    Some(advance(moved, Type::I8, last.index.constant((before + after).signed()), flags))
 }
 
 /// Two pointers as steps from one base. `None` is the base itself.

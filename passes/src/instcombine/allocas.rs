@@ -1,4 +1,4 @@
-//! Allocas that need no memory: those that nothing reads, and those that only hold a copy of a constant.
+//! Allocas that need no memory: those that nothing reads or nothing writes, and those that only hold a copy of a constant.
 
 use mini_ir::{Align, Const, Editor, Flags, Has, Inst, Intrinsic, ModRef, Op, Value};
 
@@ -14,12 +14,18 @@ struct Uses {
     addresses: Vec<Inst>,
     markers: Vec<Inst>,
     writes: Vec<Inst>,
+    /// The calls that copy its contents elsewhere.
+    copies: Vec<Inst>,
     is_read: bool,
 }
 
 pub(super) fn combine(sweep: &mut Sweep, alloca: Inst) -> Option<()> {
     let editor = &*sweep.editor;
     let uses = Uses::of(editor, alloca).filter(|_| editor.flags(alloca).is_empty())?;
+    if uses.is_read && uses.writes.is_empty() {
+        uses.copies.into_iter().for_each(|copy| sweep.erase(copy));
+        return None;
+    }
     let constant = if uses.is_read { Some(copied_constant(editor, alloca, &uses.writes)?) } else { None };
     for &inst in uses.markers.iter().chain(&uses.writes) {
         if !sweep.editor.is_erased(inst) {
@@ -63,6 +69,10 @@ impl Uses {
             (Op::Call(_), Some(call)) if !call.is_volatile() && !call.has_bundles() => match (call.intrinsic, index) {
                 (Some(Intrinsic::Lifetime), _) => self.markers.push(user),
                 (Some(Intrinsic::MemTransfer | Intrinsic::MemSet), 1) => self.writes.push(user),
+                (Some(Intrinsic::MemTransfer), 2) => {
+                    self.copies.push(user);
+                    self.is_read = true;
+                }
                 _ => {
                     let facts = call.argument_facts(index.checked_sub(1)?);
                     let only_reads =

@@ -101,7 +101,10 @@ fn subtract_from_constant<'a>(it: Term<'a>, c: Int, y: Term<'a>) -> Option<Term<
         _ if let Some(bit) = y.source(CastOp::ZExt).filter(|bit| bit.is_bool()) => Some(bit.select(x - 1, x)),
         Some((Sub, a, z)) if a.int().is_some() => Some(z + (x - a)),
         Some((Sub, a, b)) if c.is_zero() && y.is_used_once() => Some(b - a),
-        Some((Mul, a, b)) if c.is_zero() && y.is_used_once() => Some(a * -b.int()?),
+        Some((Mul, a, b)) if c.is_zero() && y.is_used_once() => either_order((a, b), |a, b| {
+            let is_free = b.int().is_some() || b.is_used_once() && (b.by_int(Add).is_some() || b.of(Sub).is_some());
+            is_free.then(|| a * -b)
+        }),
         _ => None,
     }
 }

@@ -126,6 +126,16 @@ pub(super) fn join_tests<'a>(it: Term<'a>) -> Option<Term<'a>> {
             }
         };
     }
+    if let (Some((subject, left)), Some((same, right))) = (a.by_int(And), c.by_int(And))
+        && subject == same
+        && flip(first) == Ne
+        && first == second
+    {
+        // Tests of some bits of one word, which must not contradict one another.
+        let (b, d) = (b.int()?, d.int()?);
+        let agree = b & left == b && d & right == d && b & right == d & left;
+        return agree.then(|| (subject & (left | right)).compare(first, b | d));
+    }
     let is_shielded = it.op() == Some(Op::Select);
     if let (Slt, Sge | Sgt) = (flip(first), flip(second))
         && b.is(0)

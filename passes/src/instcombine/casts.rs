@@ -36,7 +36,8 @@ pub(super) fn merge(it: Term) -> Option<Term> {
                 (x & mask(x.ty())).resize(ty, false)
             })
         }
-        (SExt, SiToFp) | (ZExt, UiToFp) if x.width() >= 32 => Some(x.convert(outer, ty)),
+        (SExt, SiToFp) | (ZExt, UiToFp) if !x.is_bool() => Some(x.convert(outer, ty)),
+        (ZExt, SiToFp) if !x.is_bool() => Some(x.convert_with(UiToFp, middle.flags(), ty)),
         _ => None,
     }
 }
@@ -45,10 +46,22 @@ pub(super) fn integer(it: Term) -> Option<Term> {
     let ((op, x), ty) = (it.cast()?, it.ty());
     match op {
         SExt if x.is_non_negative() => Some(x.convert_with(ZExt, Flags::NNEG, ty)),
+        ZExt if is_common_width(it.width())
+            && x.cast().is_none()
+            && let Some(wide) = widened(x, ty, MAX_DEPTH) =>
+        {
+            Some(wide)
+        }
         SExt | ZExt => {
             let (predicate, z, bound) = x.once()?.icmp().filter(|(_, z, _)| z.ty() == ty)?;
             let shift = if op == SExt { AShr } else { LShr };
             (predicate == IntPredicate::Slt && bound.is(0)).then(|| z.apply(shift, z.width() - 1))
+        }
+        Trunc
+            if it.is_bool()
+                && let Some((z, _)) = x.shifted(LShr).filter(|&(_, amount)| amount == x.width() - 1) =>
+        {
+            Some(z.compare(IntPredicate::Slt, 0))
         }
         Trunc if is_common_width(it.width()) || !is_common_width(x.width()) => {
             x.once().filter(|x| x.cast().is_none())?;
@@ -77,11 +90,32 @@ fn narrowed<'a>(term: Term<'a>, ty: Type, depth: u32) -> Option<Term<'a>> {
     let keeps_low_bits = match op {
         Add | Sub | Mul | And | Or | Xor => true,
         Shl => is_short_shift(),
+        // The zeros that come in lie above the bits that are wanted.
+        LShr if x.extended(true).is_some_and(|source| source.ty() == ty)
+            && term.shifted(LShr).is_some_and(|(_, by)| by < width && by <= x.width() - width) =>
+        {
+            return Some(narrow(0)?.apply(AShr, narrow(1)?));
+        }
         LShr | AShr => is_short_shift() && x.fits(width, op == AShr),
         UDiv | URem => x.fits(width, false) && y.fits(width, false),
         _ => false,
     };
     keeps_low_bits.then(|| Some(narrow(0)?.apply(op, narrow(1)?)))?
+}
+
+/// `term` with zeros above it, computed in `ty` with no more instructions than before.
+fn widened<'a>(term: Term<'a>, ty: Type, depth: u32) -> Option<Term<'a>> {
+    if term.int().is_some() {
+        return Some(term.resize(ty, false));
+    } else if let Some(source) = term.once()?.source(ZExt) {
+        return Some(source.resize(ty, false));
+    }
+    let (op, x, y) = term.binary().filter(|_| depth > 0)?;
+    if let Some(uncut) = x.source(Trunc).filter(|uncut| op == And && uncut.ty() == ty && y.int().is_some()) {
+        return Some(uncut & y.resize(ty, false));
+    }
+    let keeps_zeros = matches!(op, And | Or | Xor | LShr) || matches!(op, Add | Mul | Shl) && term.has(Flags::NUW);
+    keeps_zeros.then(|| Some(widened(x, ty, depth - 1)?.apply_with(op, term.flags(), widened(y, ty, depth - 1)?)))?
 }
 
 /// Moves a truncation to one operand, if the other needs none.

@@ -53,6 +53,12 @@ fn one_way<'a>(predicate: IntPredicate, x: Term<'a>, y: Term<'a>) -> Option<Term
         }
         Sub if a == y && keeps_order(x) => Some(b.compare(predicate.swapped(), 0)),
         Sub if a == y && matches!(predicate, Ugt | Ule) => Some(b.compare(predicate, a)),
+        Add if keeps_order(x)
+            && x.is_used_once()
+            && let Some(relaxed) = without_step(predicate, b) =>
+        {
+            Some(a.compare(relaxed, y))
+        }
         _ if x.op() != y.op() => None,
         Xor if b.is(-1) => Some(y.inverted()?.compare(predicate, a)),
         Add | Xor if keeps_order(x) && keeps_order(y) => {
@@ -78,10 +84,24 @@ fn one_way<'a>(predicate: IntPredicate, x: Term<'a>, y: Term<'a>) -> Option<Term
     }
 }
 
+/// The predicate for `a` that does the work of `predicate` for `a + step`.
+fn without_step(predicate: IntPredicate, step: Term) -> Option<IntPredicate> {
+    match predicate {
+        Slt if step.is(-1) => Some(Sle),
+        Sge if step.is(-1) => Some(Sgt),
+        Sgt | Ugt if step.is(1) => Some(Uge.with_sign(predicate.is_signed())),
+        Sle | Ule if step.is(1) => Some(Ult.with_sign(predicate.is_signed())),
+        _ => None,
+    }
+}
+
 /// `x` is the cast `op` of `a`.
 fn of_casts<'a>(predicate: IntPredicate, op: CastOp, a: Term<'a>, x: Term<'a>, y: Term<'a>) -> Option<Term<'a>> {
     match op {
-        CastOp::ZExt => Some(a.compare(predicate.with_sign(false), unextended(y, a.ty(), false)?)),
+        CastOp::ZExt => {
+            let narrower = || Some(y.once()?.source(op).filter(|b| b.width() < a.width())?.resize(a.ty(), false));
+            Some(a.compare(predicate.with_sign(false), unextended(y, a.ty(), false).or_else(narrower)?))
+        }
         CastOp::SExt => Some(a.compare(predicate, unextended(y, a.ty(), true)?)),
         CastOp::Trunc => {
             let signed = predicate.is_signed() || !x.has(Flags::NUW);

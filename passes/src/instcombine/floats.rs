@@ -50,6 +50,13 @@ pub(super) fn binary<'a>(it: Term<'a>) -> Option<Term<'a>> {
     }
 }
 
+/// A negation goes into a constant factor.
+pub(super) fn negation(it: Term) -> Option<Term> {
+    let product = it.operand(0).once()?;
+    let (op, x, y) = product.binary().filter(|(op, ..)| matches!(op, FMul | FDiv))?;
+    Some(x.apply_with(op, product.flags(), number(y, -value(y).filter(|c| !c.is_nan())?)?))
+}
+
 /// The `float` that a `double` was made from without loss.
 fn as_float(term: Term) -> Option<Term> {
     let constant =

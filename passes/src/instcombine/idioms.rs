@@ -1,5 +1,7 @@
 //! Idioms that have an intrinsic: minima, maxima, absolute values, rotations and byte swaps.
 
+use std::cmp::Ordering;
+
 use mini_ir::BinaryOp::*;
 use mini_ir::IntPredicate::{self, *};
 use mini_ir::{CastOp, Flags, Math};
@@ -22,7 +24,24 @@ fn chosen_when<'a>(predicate: IntPredicate, a: Term<'a>, b: Term<'a>, x: Term<'a
     if y.is(0) && matches!(predicate, Ugt | Uge) && x.of(Sub) == Some((a, b)) {
         return a.call(Math::USubSat, &[b]);
     }
+    if let Some((inner, same, limit)) = x.math().filter(|_| x.is_used_once())
+        && same == a
+    {
+        // A clamp, if the two limits do not cross.
+        let order = inner.preference().filter(|order| order.is_signed() == predicate.is_signed())?;
+        let outer = chosen_when(predicate, a, b, a, y)
+            .filter(|_| y.int().zip(limit.int()).is_some_and(|(y, limit)| y.compare(order, limit)));
+        let is_opposite = predicate.holds_for(Ordering::Less) != order.holds_for(Ordering::Less);
+        return outer.filter(|_| is_opposite)?.call(inner, &[limit]);
+    }
     (x == a).then_some(())?;
+    if predicate == Slt
+        && y.offset()
+            .is_some_and(|(base, step, promised)| base == b && step.is_all_ones() && promised.contains(Flags::NSW))
+    {
+        // Where `b - 1` is poison, nothing is less than `b`, and it is chosen.
+        return a.call(Math::SMin, &[y]);
+    }
     // Whether `a` is chosen where `a order bound` holds, give or take the bound itself.
     let chooses = |order: IntPredicate, bound: Term<'a>| {
         let orders = [order, order.swapped().negated()];

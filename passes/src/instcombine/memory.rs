@@ -42,7 +42,7 @@ pub(super) fn load(sweep: &mut Sweep, aliases: &AliasAnalysis, load: Inst) -> Op
     is_kept.then(|| sweep.replace(load, value))
 }
 
-/// Erases a store of poison, or of what was just loaded from there.
+/// Erases a store of an undefined value, or of what was just loaded from there.
 pub(super) fn store(sweep: &mut Sweep, store: Inst) -> Option<()> {
     let editor = &*sweep.editor;
     let &[value, pointer] = editor.operands(store) else { return None };
@@ -53,7 +53,7 @@ pub(super) fn store(sweep: &mut Sweep, store: Inst) -> Option<()> {
             && editor.operands(load) == [pointer]
             && untouched.any(|inst| inst == load)
     };
-    let is_idle = value.as_const().is_some_and(Const::is_poison) || value.as_inst().is_some_and(is_unchanged);
+    let is_idle = value.is_undefined() || value.as_inst().is_some_and(is_unchanged);
     (is_idle && is_plain_access(editor, store)).then(|| sweep.erase(store))
 }
 

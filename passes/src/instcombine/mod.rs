@@ -72,6 +72,7 @@ fn rules(op: Op) -> &'static [Rule] {
         ],
         Op::Binary(Shl | LShr | AShr) => &[select::distribute, shifts::shift, demanded::operand],
         Op::Binary(FAdd | FSub | FMul | FDiv | FRem) => &[constant_last, floats::binary],
+        Op::FNeg => &[floats::negation],
         Op::Cast(_) => &[casts::merge, select::distribute, casts::integer, demanded::operand, floats::cast],
         Op::ICmp(_) => &[constant_last, compare_constant::fold, select::distribute, compare::fold, addresses::compare],
         Op::FCmp(_) => &[floats::compare],

@@ -1,6 +1,6 @@
 //! Moving operations through phis, in whichever direction leaves fewer, and dropping webs of phis that merge one value.
 
-use mini_ir::{Block, CastOp, Const, Inst, NewInst, Op, Position, Value};
+use mini_ir::{Block, CastOp, Const, Inst, NewInst, Op, Position, Type, Value};
 use smallvec::{SmallVec, smallvec};
 
 use super::is_common_width;
@@ -13,7 +13,10 @@ type Entries = SmallVec<[(Value, Block); 4]>;
 const MAX_PHIS: usize = 16;
 
 pub(super) fn combine(sweep: &mut Sweep, phi: Inst) -> Option<()> {
-    erase_cycle(sweep, phi).or_else(|| collapse_web(sweep, phi)).or_else(|| merge_operations(sweep, phi))
+    erase_cycle(sweep, phi)
+        .or_else(|| collapse_web(sweep, phi))
+        .or_else(|| merge_operations(sweep, phi))
+        .or_else(|| as_condition(sweep, phi))
 }
 
 /// Erases a phi that only feeds itself, through a chain of instructions with one use each.
@@ -57,6 +60,24 @@ fn collapse_web(sweep: &mut Sweep, phi: Inst) -> Option<()> {
     Some(())
 }
 
+/// Replaces a phi of `true` and `false` with the condition that chose between them.
+fn as_condition(sweep: &mut Sweep, phi: Inst) -> Option<()> {
+    let (editor, dominators) = (&*sweep.editor, &sweep.knowledge.dominators);
+    // `simplifycfg` does better with a branch on it: it sends each predecessor its own way.
+    (editor.type_of(phi) == Type::I1 && editor.users(phi).all(|user| editor.op(user) != Op::Br)).then_some(())?;
+    let block = editor.block_of(phi);
+    let fork = dominators.parent(block)?;
+    let branch = editor.branch(fork).filter(|branch| branch.if_true != branch.if_false)?;
+    let follows_branch = |(value, from): (Value, Block)| {
+        let side = if value.as_int()?.is_one() { branch.if_true } else { branch.if_false };
+        let is_behind = editor.only_predecessor(side).is_some() && dominators.dominates(side, from);
+        (is_behind || (from, block) == (fork, side)).then_some(())
+    };
+    editor.incoming(phi).try_for_each(follows_branch)?;
+    sweep.replace(phi, branch.condition);
+    Some(())
+}
+
 /// If every entry is the same operation on another first operand, does it once on a phi of those.
 fn merge_operations(sweep: &mut Sweep, phi: Inst) -> Option<()> {
     let block = sweep.editor.block_of(phi);
@@ -83,6 +104,9 @@ fn first_operands(phi: Term) -> Option<(Inst, Entries)> {
         Op::Cast(CastOp::ZExt | CastOp::SExt) => source.is_bool(),
         Op::Cast(CastOp::Trunc) => is_common_width(source.width()),
         Op::Binary(op) => !op.is_division(),
+        Op::Gep(_) => {
+            model.operands().len() == 2 && !source.is_constant() && !matches!(source.op(), Some(Op::Alloca(..)))
+        }
         op => matches!(op, Op::Cast(_) | Op::ExtractValue(_) | Op::FNeg),
     };
     (is_worthwhile && model.operands().skip(1).all(Term::is_constant)).then_some(())?;

@@ -17,8 +17,9 @@ pub(super) fn select<'a>(condition: Term<'a>, x: Term<'a>, y: Term<'a>) -> Optio
         (other.is_poison() || other.value.is_undefined() && kept.is_as_defined_as(condition)).then_some(kept)
     };
     either_order((x, y), stands_for).or_else(|| logical(condition, x, y)).or_else(|| {
-        // Equal pointers need not point into the same object.
-        let (predicate, left, right) = condition.icmp().filter(|_| x.width() > 0)?;
+        // Equal pointers need not point into the same object, but null points into none.
+        let (predicate, left, right) = condition.icmp()?;
+        (x.width() > 0 || right.is_zero() && x.ty() == Type::PTR).then_some(())?;
         let chooses_among_equals = predicate.is_equality() && [(x, y), (y, x)].contains(&(left, right));
         chooses_among_equals.then_some(if predicate == IntPredicate::Eq { y } else { x })
     })
