@@ -16,7 +16,7 @@ fn instsimplify(editor: &mut Editor, context: &mut PassContext) -> Preserved {
     while let Some(inst) = sweep.next() {
         sweep.rewrite(inst, |term| term.simplified());
     }
-    context.count("instructions simplified", sweep.rewritten);
-    context.count("instructions erased", sweep.erased);
+    sweep.context.count("instructions simplified", sweep.rewritten);
+    sweep.context.count("instructions erased", sweep.erased);
     Preserved::cfg().if_changed(sweep.has_changed())
 }

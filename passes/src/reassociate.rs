@@ -37,7 +37,7 @@ fn reassociate(editor: &mut Editor, context: &mut PassContext) -> Preserved {
             }
         }
     }
-    context.count("expressions regrouped", sweep.rewritten);
+    sweep.context.count("expressions regrouped", sweep.rewritten);
     Preserved::cfg().if_changed(sweep.has_changed())
 }
 

@@ -103,11 +103,11 @@ fn sweep_once(editor: &mut Editor, context: &mut PassContext) -> Preserved {
     while let Some(inst) = sweep.next() {
         combine(&mut sweep, &aliases, inst);
     }
-    let sunk = sink::sink_into_users(sweep.editor, &sweep.knowledge.dominators);
+    let sunk = sink::sink_into_users(sweep.editor, sweep.context, &sweep.knowledge.dominators);
     let inverted = branches::drop_inversions(&mut sweep);
-    context.count("instructions combined", sweep.rewritten);
-    context.count("instructions erased", sweep.erased);
-    context.count("instructions sunk", sunk);
+    sweep.context.count("instructions combined", sweep.rewritten);
+    sweep.context.count("instructions erased", sweep.erased);
+    sweep.context.count("instructions sunk", sunk);
     if inverted > 0 { Preserved::none() } else { Preserved::cfg().if_changed(sweep.has_changed() || sunk > 0) }
 }
 

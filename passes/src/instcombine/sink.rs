@@ -4,26 +4,39 @@
 
 use mini_ir::cfg::DomTree;
 use mini_ir::{Block, Editor, Has, Inst, ModRef, Op, Type};
+use mini_pm::PassContext;
 
 const MAX_USES: usize = 16;
 
+/// What an instruction would have to move past.
+#[derive(Clone, Copy, Default)]
+struct Passed {
+    write: bool,
+    call: bool,
+}
+
 /// Returns how many instructions moved.
-pub(super) fn sink_into_users(editor: &mut Editor, dominators: &DomTree) -> usize {
+pub(super) fn sink_into_users(editor: &mut Editor, context: &PassContext, dominators: &DomTree) -> usize {
     let mut sunk = 0;
     for &block in dominators.reverse_postorder() {
         // Backwards, so that operands follow their users.
-        let (mut next, mut is_overwritten) =
-            (editor.last(block).filter(|_| editor.successors(block).nth(1).is_some()), false);
+        let (mut next, mut passed) =
+            (editor.last(block).filter(|_| editor.successors(block).nth(1).is_some()), Passed::default());
         while let Some(inst) = next {
             next = editor.previous(inst);
-            match destination(editor, dominators, inst, is_overwritten) {
+            match destination(editor, dominators, inst, passed) {
                 Some(target) => {
+                    context.remark(editor, inst, |places| {
+                        format!("sinking {} into {}", editor.op(inst).keyword(), places.name(target))
+                    });
                     editor.sink(inst, target, dominators);
                     sunk += 1;
                 }
                 None => {
-                    is_overwritten =
-                        is_overwritten || editor.context().effects(editor, inst).memory.contains(ModRef::WRITE)
+                    passed.write =
+                        passed.write || editor.context().effects(editor, inst).memory.contains(ModRef::WRITE);
+                    passed.call =
+                        passed.call || editor.context().call(editor, inst).is_some_and(|call| call.intrinsic.is_none());
                 }
             }
         }
@@ -31,7 +44,7 @@ pub(super) fn sink_into_users(editor: &mut Editor, dominators: &DomTree) -> usiz
     sunk
 }
 
-fn destination(editor: &Editor, dominators: &DomTree, inst: Inst, is_overwritten: bool) -> Option<Block> {
+fn destination(editor: &Editor, dominators: &DomTree, inst: Inst, passed: Passed) -> Option<Block> {
     let (home, context) = (editor.block_of(inst), editor.context());
     let target = editor.use_block(editor.uses(inst).next()?);
     (target != home && dominators.is_reachable(target) && editor.pad(target).is_none()).then_some(())?;
@@ -42,7 +55,7 @@ fn destination(editor: &Editor, dominators: &DomTree, inst: Inst, is_overwritten
         .then_some(())?;
     let is_next = editor.only_predecessor(target) == Some(home);
     let can_move = match editor.op(inst) {
-        Op::Load(_) => is_next && !is_overwritten,
+        Op::Load(_) => is_next && !passed.write,
         Op::Alloca(..) => false,
         Op::Call(_) => context.call(editor, inst).is_some_and(|call| {
             matches!(call.intrinsic, Some(mini_ir::Intrinsic::Arithmetic(_)))
@@ -51,5 +64,8 @@ fn destination(editor: &Editor, dominators: &DomTree, inst: Inst, is_overwritten
         _ => editor.type_of(inst) != Type::TOKEN,
     };
     let is_rarer = is_next || editor.successors(target).next().is_none();
-    (can_move && is_rarer && context.is_removable(editor, inst)).then_some(target)
+    // Its operands would have to survive the call in its place.
+    let costs_registers =
+        passed.call && editor.operands(inst).iter().filter(|operand| operand.as_const().is_none()).count() > 1;
+    (can_move && is_rarer && !costs_registers && context.is_removable(editor, inst)).then_some(target)
 }

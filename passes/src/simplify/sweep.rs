@@ -15,6 +15,7 @@ const VISITS_PER_INST: usize = 64;
 
 pub(crate) struct Sweep<'a, 'f> {
     pub editor: &'a mut Editor<'f>,
+    pub context: &'a PassContext<'a>,
     pub knowledge: Knowledge,
     /// The last is visited next.
     pending: Vec<Inst>,
@@ -26,7 +27,7 @@ pub(crate) struct Sweep<'a, 'f> {
 
 impl<'a, 'f> Sweep<'a, 'f> {
     /// Erases what is dead already, so that it does not count as a use.
-    pub fn new(editor: &'a mut Editor<'f>, context: &mut PassContext) -> Self {
+    pub fn new(editor: &'a mut Editor<'f>, context: &'a mut PassContext) -> Self {
         let dominators = context.get::<DomTree>(editor);
         let mut pending: Vec<Inst> =
             dominators.reverse_postorder().iter().flat_map(|&block| editor.insts(block)).collect();
@@ -35,7 +36,7 @@ impl<'a, 'f> Sweep<'a, 'f> {
         let mut is_pending = SecondaryMap::with_capacity(editor.inst_bound());
         pending.iter().for_each(|&inst| is_pending[inst] = true);
         let (knowledge, visits_left) = (Knowledge::new(dominators), VISITS_PER_INST * pending.len());
-        Self { editor, knowledge, pending, is_pending, visits_left, rewritten: 0, erased }
+        Self { editor, context, knowledge, pending, is_pending, visits_left, rewritten: 0, erased }
     }
 
     pub fn has_changed(&self) -> bool {
@@ -104,6 +105,8 @@ impl<'a, 'f> Sweep<'a, 'f> {
     /// Runs an `edit` that does away with `inst`, and follows it up.
     pub fn remove(&mut self, inst: Inst, edit: impl FnOnce(&mut Editor)) {
         let operands: SmallVec<[Value; 4]> = self.editor.operands(inst).into();
+        let editor = &*self.editor;
+        self.context.remark(editor, inst, |_| format!("rewriting {}", editor.op(inst).keyword()));
         self.revisit_users(inst);
         edit(self.editor);
         self.rewritten += 1;
