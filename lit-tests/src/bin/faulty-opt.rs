@@ -53,6 +53,12 @@ register!(Pass::new(
 ));
 register!(Pass::new("panic", "panics", Run::Function(|_, _| panic!("on purpose"))));
 
+/// `div-to-shift`, with the bug that `docs/writing-a-pass.md` shows.
+#[expect(unused, reason = "the guide's program has its own main, and the bug leaves an import idle")]
+mod guide {
+    include!(concat!(env!("OUT_DIR"), "/main-with-bug.rs"));
+}
+
 fn main() -> std::process::ExitCode {
     lit_tests::main_with_all_checks()
 }

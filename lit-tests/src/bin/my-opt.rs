@@ -1,0 +1,3 @@
+//! The driver of `docs/writing-a-pass.md`.
+
+include!(concat!(env!("OUT_DIR"), "/main.rs"));
