@@ -37,7 +37,7 @@ pub(crate) fn passes_option(pipeline: &str) -> String {
 
 /// The options that decide whether a pipeline fails.
 pub(crate) fn checking(options: &Options) -> String {
-    check_option(options.checks)
+    check_option(options.checks) + if options.debugify_each { " -debugify-each" } else { "" }
 }
 
 fn check_option(checks: Checks) -> String {

@@ -31,6 +31,7 @@ function diff() {
   return rows;
 }
 
+const withoutParameters = (pass) => pass.split("<")[0];
 const isRecord = (row) => row.text.startsWith("    #dbg_");
 const isLabel = (row) => row.text.endsWith(":") && !row.text.startsWith(" ");
 
@@ -145,7 +146,8 @@ function drawVariables() {
     }, total ? percent(available / total, 0) : "–");
   };
   const heading = (column) =>
-    html("th", { class: classes({ chosen: column === step }), onclick: () => go(shown.index, column) }, data.steps[column]);
+    html("th", { class: classes({ chosen: column === step }), onclick: () => go(shown.index, column) },
+      withoutParameters(data.steps[column]));
   const row = (variable) =>
     html("tr", {}, html("th", { title: variable.title }, variable.name), steps.map((column) => cell(variable, column)));
   const isDamaged = (variable) => variable.changes.some((change) => change[3]);
@@ -176,8 +178,9 @@ function drawSteps() {
   const lossy = new Set(shown.losses.map((loss) => loss.step));
   const pane = fill(byId("steps"), data.steps.map((name, index) => html("button", {
     class: classes({ changed: shown.changed.has(index), lost: lossy.has(index), chosen: index === step }),
+    title: name,
     onclick: () => go(shown.index, index),
-  }, name)));
+  }, withoutParameters(name))));
   reveal(pane, pane.querySelector(".chosen"));
 }
 

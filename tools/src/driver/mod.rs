@@ -24,6 +24,18 @@ pub(crate) enum Stop {
 }
 
 /// Runs `mini-opt` on the process's arguments, with every pass that the program has registered.
+///
+/// This is a whole driver, with the checks, `explore` and `reduce`, and one pass more than `mini-opt`:
+///
+/// ```no_run
+/// use mini_pm::{Pass, Preserved, Run};
+///
+/// mini_pm::register!(Pass::new("idle", "does nothing", Run::Function(|_, _| Preserved::unchanged())));
+///
+/// fn main() -> std::process::ExitCode {
+///     mini_opt::main()
+/// }
+/// ```
 pub fn main() -> ExitCode {
     main_with(std::env::args_os().skip(1).collect())
 }

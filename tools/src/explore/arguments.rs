@@ -9,6 +9,7 @@ use mini_pm::Checks;
 
 use super::figures::Goal;
 use crate::driver::setup::Threads;
+use crate::driver::{Stop, refuse};
 
 const EXAMPLES: &str = "Examples:
   mini-explore prog.ll -try 'mem2reg,licm,loop-rotate' -try 'mem2reg,loop-rotate,licm'
@@ -22,7 +23,7 @@ Exit status: 0 if any pipeline passed its checks, 1 for bad input or flags, 2 if
 #[command(name = "mini-explore", version, after_help = EXAMPLES, args_override_self = true)]
 pub(crate) struct Arguments {
     /// The modules to optimise; their figures are added up
-    #[arg(value_name = "FILE", required = true)]
+    #[arg(value_name = "FILE")]
     pub(super) inputs: Vec<PathBuf>,
     /// A pipeline to compare; may be repeated
     #[arg(long = "try", value_name = "PIPELINE")]
@@ -68,4 +69,15 @@ pub(crate) struct Arguments {
     /// The arguments of main
     #[arg(last = true)]
     pub(super) arguments: Vec<OsString>,
+}
+
+impl Arguments {
+    pub(super) fn check_inputs(&self) -> Result<(), Stop> {
+        for (input, format) in self.inputs.iter().filter_map(|input| Some((input.display(), input.extension()?))) {
+            if format == "json" || format == "csv" {
+                return refuse(format!("{input} is no module; to make it, write -{}={input}", format.display()));
+            }
+        }
+        if self.inputs.is_empty() { refuse("say which module to explore; - is standard input") } else { Ok(()) }
+    }
 }

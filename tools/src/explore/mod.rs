@@ -20,6 +20,7 @@ pub(crate) use self::summary::Summary;
 use crate::driver::{Stop, setup, tell};
 
 pub(crate) fn run(arguments: &Arguments) -> Result<(), Stop> {
+    arguments.check_inputs()?;
     let plan = Plan::new(arguments)?;
     arguments.threads.start()?;
     let summary = setup::hushing_panics(|| {

@@ -70,8 +70,8 @@ fn text(summary: &Summary, rows: usize) -> String {
     );
     let best = summary.results.first().map(|best| {
         let quality = match summary.goal {
-            Goal::Speed if summary.input.executed.is_some() => "Fastest",
-            Goal::Speed | Goal::Size => "Smallest",
+            Goal::Speed => "Fastest",
+            Goal::Size => "Smallest",
             Goal::Debug => "Best to debug",
         };
         format!("{quality}:\n{}", best.option)
@@ -119,10 +119,10 @@ fn table(summary: &Summary, rows: usize) -> String {
         table.add_row(row(if *pareto { "*" } else { "" }, figures, rest));
     }
     table.column_iter_mut().take(7).for_each(|column| column.set_cell_alignment(CellAlignment::Right));
-    match summary.results.len() - shown.len() {
-        0 => table.trim_fmt(),
-        more => format!("{}\n  and {}; -rows=N shows them", table.trim_fmt(), counted(more as f64, "more result")),
-    }
+    let more = counted((summary.results.len() - shown.len()) as f64, "more result");
+    let alike = summary.results.iter().filter(|group| shown.iter().any(|it| it.figures == group.figures)).count();
+    let hidden = format!("\n  and {more}, {} with the figures of a row above; see -rows", alike - shown.len());
+    table.trim_fmt() + if shown.len() < summary.results.len() { &hidden } else { "" }
 }
 
 fn pairs(summary: &Summary) -> String {

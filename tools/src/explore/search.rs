@@ -16,6 +16,8 @@ const GENERATION: usize = 12;
 const PARENTS: usize = 6;
 /// How many draws a generation gets, since few passes may leave no new pipeline to find.
 const MAX_DRAWS: usize = 1000;
+/// One part in so many of the budget goes, at the end, to dropping the best pipeline's idle passes one by one.
+const TRIMMING_SHARE: usize = 5;
 
 type Genome = Vec<String>;
 
@@ -28,13 +30,16 @@ pub(super) fn run(laboratory: &mut Laboratory, plan: &Plan, pool: &[String], arg
     let progress = progress_bar(budget);
     while genomes.len() < budget {
         let parents = fittest(laboratory, &genomes, arguments.goal);
+        let exploring = (budget - budget / TRIMMING_SHARE).saturating_sub(genomes.len());
+        let trimmed = parents.first().filter(|_| exploring == 0).map(|best| omissions(best, genomes.len()));
         let draw = |_| match parents.is_empty() {
             true => shuffled(pool, &mut random),
             false => offspring(&parents, pool, &mut random),
         };
         let drawn = (0..MAX_DRAWS).map(draw).filter(|genome| genome.len() <= max_length);
-        let new = starts.iter().cloned().chain(drawn).filter(|genome| laboratory.admit(&plan.after_prefix(genome)));
-        let generation: Vec<Genome> = new.take(GENERATION.min(budget - genomes.len())).collect();
+        let proposed = starts.iter().cloned().chain(trimmed.into_iter().flatten()).chain(drawn);
+        let new = proposed.filter(|genome| laboratory.admit(&plan.after_prefix(genome)));
+        let generation: Vec<Genome> = new.take(exploring.clamp(1, GENERATION)).collect();
         if generation.is_empty() {
             break;
         }
@@ -53,6 +58,12 @@ fn fittest<'a>(laboratory: &Laboratory, genomes: &'a [Genome], goal: Goal) -> Ve
     ranked.sort_by(|first, second| first.0.compare(&second.0, goal).then(first.1.len().cmp(&second.1.len())));
     ranked.dedup_by_key(|entry| entry.0);
     ranked.into_iter().take(PARENTS).map(|entry| entry.1).collect()
+}
+
+/// `genome` without each of its passes, beginning at another one on each `turn`.
+fn omissions(genome: &Genome, turn: usize) -> impl Iterator<Item = Genome> {
+    let places = (turn..turn + genome.len()).map(|place| place % genome.len());
+    places.map(|place| [&genome[..place], &genome[place + 1..]].concat())
 }
 
 fn shuffled(pool: &[String], random: &mut Rng) -> Genome {

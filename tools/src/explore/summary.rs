@@ -50,6 +50,8 @@ pub(super) struct Member {
 impl Summary {
     pub(super) fn new(laboratory: &Laboratory, plan: &Plan, goal: Goal) -> Self {
         let Laboratory { subjects, trials, .. } = laboratory;
+        let input = Figures::total(&subjects.iter().map(|subject| subject.original).collect::<Vec<_>>());
+        let goal = if goal == Goal::Speed && input.executed.is_none() { Goal::Size } else { goal };
         let results = ranked_groups(laboratory, goal);
         Self {
             files: subjects.iter().map(|subject| subject.path.display().to_string()).collect(),
@@ -59,7 +61,7 @@ impl Summary {
             stages_run: subjects.iter().map(|subject| subject.tree.stages_run).sum(),
             stages_in_all: subjects.len() * trials.iter().map(|trial| trial.candidate.stages.len()).sum::<usize>(),
             notes: laboratory.notes.clone(),
-            input: Figures::total(&subjects.iter().map(|subject| subject.original).collect::<Vec<_>>()),
+            input,
             best: results.first().map(|group| group.pipelines[0].passes.clone()),
             results,
             pairs: pairs::analyse(laboratory, plan, goal),

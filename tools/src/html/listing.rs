@@ -41,7 +41,8 @@ fn statements(text: &str) -> Vec<String> {
 /// `stable` gives the lasting number for each of the writer's.
 fn steady(text: &str, stable: &[usize]) -> String {
     static NUMBERED: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"("[^"]*")|%([0-9]+)|,? !dbg ![0-9]+|,? [!#][0-9]+|, !DIExpression\(\)"#).expect("it is valid")
+        Regex::new(r#"("[^"]*")|%([0-9]+)|,? !dbg ![0-9]+|(?:,? )?[!#][0-9]+|, !DIExpression\(\)"#)
+            .expect("it is valid")
     });
     let replacement =
         |found: &Captures| match found.get(2).and_then(|it| stable.get(it.as_str().parse::<usize>().ok()?)) {

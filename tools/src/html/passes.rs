@@ -86,7 +86,7 @@ impl Recorder {
     fn record(&self, pass: &str, module: &Module, is_edited: impl Fn(GlobalId) -> bool + Sync) {
         let Journal { steps, names, chronicles } = &mut *self.journal.lock();
         let name_of = |function: &Function| module.context.globals[function.id].name;
-        let shown = module.functions.iter();
+        let shown = module.functions.iter().filter(|function| self.options.prints_function(name_of(function)));
         let named: Vec<(String, &Function)> = shown.map(|it| (format!("@{}", name_of(it)), it)).collect();
         let mut unclaimed: HashMap<_, _> = named.iter().map(|(name, it)| (name, *it)).collect();
         let mut bodies: Vec<Option<&Function>> = names.iter().map(|name| unclaimed.remove(name)).collect();
@@ -123,7 +123,7 @@ impl Recorder {
             names.iter().zip(chronicles).map(|(name, it)| json!({ "name": name, "lost": it.variables.damaged() }));
         let failure = report.failure.as_ref().map(ToString::to_string);
         let data = super::json(&json!({ "steps": steps, "functions": Vec::from_iter(index), "failure": failure }));
-        let title = input.map_or("<stdin>".into(), |input| input.display().to_string());
+        let title = input.and_then(Path::file_name).map_or("<stdin>".into(), |name| name.display().to_string());
         let page = PassesPage { title, data, functions }.render().or_else(refuse)?;
         files::write(Some(path), |output| output.write_all(page.as_bytes()))
     }

@@ -52,7 +52,7 @@ fn symptom(failure: &Failure) -> (&str, Option<&str>, Vec<&str>) {
 
 impl SameFailure {
     pub(super) fn new(case: &Case, chosen: Option<Checks>, debugify_each: bool) -> Result<Self, Stop> {
-        let with = |checks| Options { checks, ..Options::default() };
+        let with = |checks| Options { checks, debugify_each, ..Options::default() };
         let attempts = chosen.map_or(vec![Checks::default(), Checks::ALL], |checks| vec![checks]);
         let found = attempts.iter().find_map(|&checks| Some((checks, failure(case, &with(checks))?)));
         let Some((checks, original)) = found else {

@@ -30,10 +30,10 @@ fn without_lines(case: &Case, picker: &mut Picker, lines: &Regex) -> Option<Stri
     without(case, picker, lines.find_iter(&case.text).map(|line| line.range()))
 }
 
-/// Deletes matches of `piece` within `lines`, or their first group if they have one.
+/// Deletes matches of `piece` within `lines`.
 fn without_pieces(case: &Case, picker: &mut Picker, lines: &Regex, piece: &Regex) -> Option<String> {
     let spans = lines.find_iter(&case.text).flat_map(|line| {
-        let pieces = piece.captures_iter(line.as_str()).filter_map(|found| found.get(1).or(found.get(0)));
+        let pieces = piece.find_iter(line.as_str());
         pieces.map(move |piece| line.start() + piece.start()..line.start() + piece.end())
     });
     without(case, picker, spans)
@@ -81,27 +81,25 @@ pub(super) fn drop_records(case: &Case, picker: &mut Picker) -> Option<String> {
     without_lines(case, picker, pattern!(r"(?m)^ +#dbg_.*\n"))
 }
 
-fn code_and_globals() -> &'static Regex {
-    pattern!(r"(?m)^(?:  |@|define |declare ).*")
-}
-
+/// A definition keeps its subprogram, without which its records would describe nothing.
 pub(super) fn drop_attachments(case: &Case, picker: &mut Picker) -> Option<String> {
-    without_pieces(case, picker, code_and_globals(), pattern!(",? ![a-zA-Z][-a-zA-Z0-9_.]* ![0-9]+"))
+    without_pieces(case, picker, pattern!("(?m)^(?:  |@|declare ).*"), pattern!(",? ![a-zA-Z][-a-zA-Z0-9_.]* ![0-9]+"))
 }
 
-/// Attributes, flags, alignments and linkage.
+/// Attributes, flags, alignments, linkage and personalities.
 pub(super) fn drop_attributes(case: &Case, picker: &mut Picker) -> Option<String> {
     let words = pattern!(
         r" #[0-9]+|,? align [0-9]+| (?:captures|dereferenceable|dereferenceable_or_null|initializes|range)\([^()]*\)"
+        r"| personality ptr @[a-zA-Z0-9_]+"
         r"| (?:dso_local|internal|private|hidden|linkonce_odr|weak_odr|(?:local_)?unnamed_addr|comdat|noundef|nonnull"
         r"|noalias|readonly|writeonly|readnone|signext|zeroext|nuw|nsw|exact|disjoint|nneg|inbounds|tail)(?-u:\b)"
     );
-    without_pieces(case, picker, code_and_globals(), words)
+    without_pieces(case, picker, pattern!("(?m)^(?:  |@|define |declare ).*"), words)
 }
 
 pub(super) fn drop_parameters(case: &Case, picker: &mut Picker) -> Option<String> {
-    let parameter = pattern!(r"\(([^(),]+ %[-a-zA-Z0-9_$.]+(?:, )?)|, [^(),]+ %[-a-zA-Z0-9_$.]+");
-    without_pieces(case, picker, pattern!("(?m)^define .*"), parameter)
+    let parameter = pattern!("[^(),]+ %[-a-zA-Z0-9_$.]+(?:, )?");
+    Some(without_pieces(case, picker, pattern!("(?m)^define .*"), parameter)?.replace(", )", ")"))
 }
 
 pub(super) fn drop_module_settings(case: &Case, picker: &mut Picker) -> Option<String> {
@@ -110,5 +108,5 @@ pub(super) fn drop_module_settings(case: &Case, picker: &mut Picker) -> Option<S
 
 /// The members of named metadata, such as the module's flags.
 pub(super) fn drop_listed_nodes(case: &Case, picker: &mut Picker) -> Option<String> {
-    without_pieces(case, picker, pattern!("(?m)^![a-zA-Z].*"), pattern!("![0-9]+, |, ![0-9]+"))
+    Some(without_pieces(case, picker, pattern!("(?m)^![a-zA-Z].*"), pattern!("![0-9]+(?:, )?"))?.replace(", }", "}"))
 }
