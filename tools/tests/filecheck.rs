@@ -65,6 +65,7 @@ fn string_variables() {
     tells_apart("CHECK: add [[X:[a-z]]], [[X]]", "add a, b\nadd c, c", "add a, b");
     tells_apart("CHECK: <[[X:.*]],[[X]]>", "<a,b,a,b>", "<a,b,a,c>");
     tells_apart("CHECK: [[[X:[0-9]]]] [[X]]", "[1] 1", "[1] 2");
+    tells_apart("CHECK: <[[X:a*]]>\nCHECK: [[X]]", "<a> a", "<> a");
     complains("CHECK: a\nCHECK-NOT: [[X]]", "a", "'X' is not defined");
 }
 

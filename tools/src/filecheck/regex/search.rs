@@ -26,7 +26,10 @@ struct Landmark<'a> {
 
 impl Program {
     pub(in crate::filecheck) fn find(&self, input: &[u8]) -> Result<Option<Match>, TooCostly> {
-        if let [Step::Text(text)] = &self.steps[..] {
+        // A pattern that is only empty variables would check nothing.
+        if self.steps.is_empty() {
+            return Ok(None);
+        } else if let [Step::Text(text)] = &self.steps[..] {
             return Ok(memmem::find(input, text).map(|at| Match { whole: at..at + text.len(), groups: Vec::new() }));
         }
         let mut search = Search::new(self, input);
