@@ -27,7 +27,11 @@ fn sccp(editor: &mut Editor, context: &mut PassContext) -> Preserved {
 
     let decision = |&block: &Block| Some((block, editor.target_for(block, editor.condition(block)?.as_const()?)?));
     let decisions: Vec<(Block, Block)> = blocks.iter().filter_map(decision).collect();
-    decisions.iter().for_each(|&(block, target)| editor.fold_branch(block, target));
+    for &(block, target) in &decisions {
+        context
+            .remark(editor, editor.terminator(block), |places| format!("this always goes to {}", places.name(target)));
+        editor.fold_branch(block, target);
+    }
     let erased = editor.erase_unreachable_blocks(|block| reached.contains(block));
 
     context.count("values replaced", constants.len());

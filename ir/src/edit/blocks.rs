@@ -134,8 +134,9 @@ impl Editor<'_> {
             let value = sole(moved.iter().map(|entry| entry.0)).unwrap_or_else(|| {
                 editor.insert_phi(middle, editor.type_of(phi), &editor.derived_name(phi, ".ph"), &moved).into()
             });
+            let place = entries.iter().position(|entry| chosen.contains(&entry.1)).unwrap_or(entries.len());
             entries.retain(|entry| !chosen.contains(&entry.1));
-            entries.push((value, middle));
+            entries.insert(place, (value, middle));
         });
         middle
     }

@@ -72,13 +72,12 @@ impl Limits {
             own_size += editor.body(block).map(|inst| editor.size_of_copy(inst)).sum::<Option<u64>>()?;
             length += editor.insts(block).count() as u64;
         }
-        let attributes = editor.header().signature.function.attributes();
-        let size =
-            match attributes.iter().any(|attribute| attribute.name().is("optsize") || attribute.name().is("minsize")) {
-                _ if is_requested => REQUESTED_THRESHOLD,
-                true => own_size.min(context.number(&THRESHOLD)),
-                false => context.number(&THRESHOLD),
-            };
+        let attributes = editor.header().signature.function;
+        let size = match attributes.has("optsize") || attributes.has("minsize") {
+            _ if is_requested => REQUESTED_THRESHOLD,
+            true => own_size.min(context.number(&THRESHOLD)),
+            false => context.number(&THRESHOLD),
+        };
         // A loop that tests at its top begins one more lap than it has iterations.
         let laps = (size.saturating_mul(WORK_PER_INSTRUCTION) / length)
             .min(count.map_or(u64::MAX, |count| count.saturating_add(1)));

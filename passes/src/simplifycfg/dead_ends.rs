@@ -39,11 +39,9 @@ impl Round<'_, '_, '_> {
     }
 
     fn is_bad_address(&self, address: Value) -> bool {
-        let attributes = || self.editor.header().signature.function.attributes().iter();
+        let attributes = self.editor.header().signature.function;
         address.as_const().is_some_and(|address| match address.kind() {
-            ConstKind::Zero => {
-                address.ty() == Type::PTR && !attributes().any(|attribute| attribute.name().is("null_pointer_is_valid"))
-            }
+            ConstKind::Zero => address.ty() == Type::PTR && !attributes.has("null_pointer_is_valid"),
             _ => address.is_undefined(),
         })
     }

@@ -64,6 +64,7 @@ impl Round<'_, '_, '_> {
             && choices.iter().all(|&(phi, _)| editor.type_of(phi) != Type::X86_AMX)
             && self.likely_target(branch).is_none();
         pays.then_some(())?;
+        self.context.remark(editor, branch.inst, |_| "replaced a branch with selects".into());
 
         arms.iter().for_each(|&arm| move_up(self.editor, arm, block));
         let selects =

@@ -151,6 +151,8 @@ impl Round<'_, '_, '_> {
             chain.push(link);
         }
         (chain.len() > 1).then_some(())?;
+        self.context
+            .remark(editor, editor.terminator(block), |_| format!("gathered {} tests into a switch", chain.len()));
         let tests = chain[1..].iter().filter_map(|&link| editor.condition(link)?.as_inst()).collect();
         self.end_with(block, &chain[1..], whole.to_switch(editor));
         self.editor.erase_if_dead(tests);

@@ -3,7 +3,7 @@
 
 ; CHECK:      entry:
 ; CHECK-DAG:  #dbg_value(i1 poison, [[B:![0-9]+]],
-; CHECK-DAG:  #dbg_value(i32 %n, [[A:![0-9]+]], !DIExpression()
+; CHECK-DAG:  #dbg_value(i32 %n, [[A:![0-9]+]], !DIExpression(DW_OP_stack_value)
 ; CHECK:      br label %exit
 ; CHECK-DAG:  [[A]] = !DILocalVariable(name: "a"
 ; CHECK-DAG:  [[B]] = !DILocalVariable(name: "b"

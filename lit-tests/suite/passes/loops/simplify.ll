@@ -25,7 +25,7 @@ done:
 ; CHECK-LABEL: @shared_pad(
 ; CHECK:       pad.loopexit:
 ; CHECK-NEXT:  landingpad
-; CHECK:       pad.split-lp:
+; CHECK:       pad.loopexit.split-lp:
 ; CHECK-NEXT:  landingpad
 ; CHECK:       %lpad.phi = phi
 ; CHECK-NEXT:  resume i32 %lpad.phi
