@@ -27,7 +27,7 @@ use fxhash::FxHashMap;
 use smallvec::SmallVec;
 
 pub use self::expression::{Expression, Fragment};
-pub use self::homes::{DeadStore, Shadow, Staleness};
+pub use self::homes::{DeadStore, ObjectPiece, Shadow, Staleness};
 pub use self::recipe::Recipe;
 pub use self::record::{Assignment, Loss, Record, RecordKind, Variable};
 pub(crate) use self::strip::loop_without_locations;

@@ -2,11 +2,10 @@
 
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
-use fxhash::{FxHashMap, FxHashSet};
+use fxhash::FxHashMap;
 
 use super::{DebugView, Fragment, Gap, Record, RecordId, RecordKind};
 use crate::code::{Code, sole};
-use crate::metadata::Md;
 use crate::value::{Block, Inst, Value};
 
 /// How many of a variable's earlier records each record is compared with, which keeps the work linear.
@@ -37,17 +36,14 @@ pub(super) struct Timeline {
     times: Vec<Time>,
     stretches: SecondaryMap<Block, PackedOption<Block>>,
     entries: Vec<Entry>,
-    /// The variables that stores assign. A store between two of their records may yet get a record of its own.
-    in_memory: FxHashSet<Md>,
 }
 
 impl Timeline {
     /// Deletes each record that is overwritten within its gap, or repeats the one before it in its block.
     pub(super) fn tidying(view: &mut DebugView) -> Self {
         let code = view.code;
-        let homes = view.info.records().map(|id| &view.info[id]).filter(|record| record.was_declare);
-        let (times, in_memory) = (vec![0; code.inst_bound()], homes.map(|home| home.subject).collect());
-        let mut timeline = Self { times, stretches: SecondaryMap::new(), entries: Vec::new(), in_memory };
+        let mut timeline =
+            Self { times: vec![0; code.inst_bound()], stretches: SecondaryMap::new(), entries: Vec::new() };
         let (mut latest, mut time, mut ids) = (FxHashMap::default(), 0, Vec::new());
         for block in code.blocks() {
             code.phis(block).for_each(|phi| timeline.times[phi.as_u32() as usize] = time);
@@ -88,7 +84,7 @@ impl Timeline {
                 continue;
             }
             let is_near = earlier.block == block;
-            if is_near && !has_rival && repeats(old, new) && !self.in_memory.contains(&new.subject) {
+            if is_near && !has_rival && repeats(old, new) {
                 return view.info.remove(id);
             }
             (has_rival, earlier.has_rival) = (true, true);

@@ -32,10 +32,10 @@ pub(super) fn protect(view: &mut DebugView, dead: &[DeadWrite], renewals: &[(Val
         let touching = suspects.iter().filter(|write| aliases.may_alias(subject, &home, &write.location));
         let stores: Vec<DeadStore> = touching.filter_map(|write| seen_from(subject, &home, write)).collect();
         if suspects.len() > MAX_WRITES {
-            view.lower_assignments(address);
+            view.lower_assignments(&[address]);
             view.abandon(address);
         } else if !stores.is_empty() {
-            view.lower_assignments(address);
+            view.lower_assignments(&[address]);
             view.delete_stores(address, &stores, starts.get(&home.object).map_or(&[], Vec::as_slice));
         }
     }

@@ -20,6 +20,8 @@ pub(super) struct Piece {
     pub(super) ty: Option<Type>,
     /// Whether it stays in memory only because nothing has told its type yet.
     pub(super) awaits_type: bool,
+    /// Whether it has a type, and some access is to a part of it.
+    pub(super) is_widened: bool,
 }
 
 /// The pieces that matter, in order. `None` if cutting would do harm.
@@ -40,22 +42,22 @@ pub(super) fn plan(editor: &Editor, uses: &Uses, types_copies: bool) -> Option<V
         let pinned = || inside.iter().copied().filter(|slice| slice.kind == Kind::Pinned);
         pinned().all(|slice| keeps_alignment(&slice)).then_some(())?;
 
-        let piece = if pinned().next().is_some() {
-            Piece { bytes, ty: None, awaits_type: false }
+        let is_read = |slice: &&Slice| slice.kind == Kind::CopyOut;
+        let (ty, awaits_type) = if pinned().next().is_some() {
+            (None, false)
         } else if inside.iter().any(|slice| type_of(slice).is_some()) {
-            Piece { ty: value_type(layout, &bytes, &inside), bytes, awaits_type: false }
-        } else if inside.iter().all(|slice| slice.kind == Kind::CopyOut)
-            || inside.iter().all(|slice| slice.kind != Kind::CopyOut)
-        {
+            (value_type(layout, &bytes, &inside), false)
+        } else if inside.iter().all(is_read) || !inside.iter().any(is_read) {
             // Nothing writes these bytes, or nothing reads them.
             continue;
         } else {
             let (size, declared) = (bytes.end - bytes.start, declared_type(layout, uses.allocated, &bytes));
             let fallback = (size <= MAX_COPY_SIZE).then(|| Type::int(size as u32 * 8));
             let ty = declared.or(fallback.filter(|_| types_copies));
-            Piece { bytes, ty, awaits_type: ty.is_none() && fallback.is_some() }
+            (ty, ty.is_none() && fallback.is_some())
         };
-        pieces.push(piece);
+        let is_widened = ty.is_some() && !are_whole(&inside, &bytes);
+        pieces.push(Piece { bytes, ty, awaits_type, is_widened });
     }
     Some(pieces)
 }
@@ -75,6 +77,11 @@ fn cuts(slices: &[Slice]) -> Vec<u64> {
     cuts
 }
 
+/// Whether each slice covers all of `bytes`.
+fn are_whole(slices: &[&Slice], bytes: &Range<u64>) -> bool {
+    slices.iter().all(|slice| slice.bytes.start <= bytes.start && bytes.end <= slice.bytes.end)
+}
+
 fn type_of(slice: &Slice) -> Option<Type> {
     if let Kind::Load(ty) | Kind::Store(ty) = slice.kind { Some(ty) } else { None }
 }
@@ -91,11 +98,10 @@ fn value_type(layout: &DataLayout, bytes: &Range<u64>, slices: &[&Slice]) -> Opt
     let vector = exact()
         .filter(|ty| ty.is_vector() && is_plain_data(layout, ty.scalar()))
         .min_by_key(|ty| ty.scalar().primitive_width());
-    let is_accessed_whole = slices.iter().all(|slice| slice.bytes.start <= bytes.start && bytes.end <= slice.bytes.end);
     let scalar = exact().find(|ty| ty.is_pointer()).or_else(|| exact().find(|ty| ty.is_float()));
     let size = bytes.end - bytes.start;
     let integer = (size <= MAX_INTEGER_SIZE || exact().next().is_some()).then(|| Type::int(size as u32 * 8));
-    vector.or(scalar.filter(|_| is_accessed_whole)).or(integer)
+    vector.or(scalar.filter(|_| are_whole(slices, bytes))).or(integer)
 }
 
 /// The pointer, float or vector that the allocated type has at exactly these bytes.

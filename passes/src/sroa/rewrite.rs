@@ -4,6 +4,7 @@
 
 use std::ops::Range;
 
+use mini_ir::debug::ObjectPiece;
 use mini_ir::metadata::Attachments;
 use mini_ir::{
     Align, AttrSet, Attribute, BinaryOp, Const, Editor, Inst, NewInst, Op, Position, Signature, SignatureData, Symbol,
@@ -31,8 +32,8 @@ struct Part<'a> {
 
 pub(super) fn rewrite(editor: &mut Editor, uses: &Uses, pieces: &[Piece]) {
     editor.debug(|view| {
-        view.lower_assignments(uses.alloca.into());
-        uses.addresses.iter().for_each(|&address| view.lower_assignments(address.into()));
+        let addresses = uses.addresses.iter().chain([&uses.alloca]).map(|&address| address.into());
+        view.lower_assignments(&addresses.collect::<Vec<_>>());
     });
     let homes: Vec<Home> = pieces.iter().map(|piece| allocate(editor, uses, piece)).collect();
     let mut left_over = Vec::new();
@@ -53,8 +54,12 @@ pub(super) fn rewrite(editor: &mut Editor, uses: &Uses, pieces: &[Piece]) {
     }
     uses.addresses.iter().rev().for_each(|&address| editor.erase(address));
     editor.debug(|view| {
-        let pieces: Vec<_> = homes.iter().map(|home| (home.piece.bytes.clone(), home.address)).collect();
-        view.split(uses.alloca.into(), &pieces);
+        let pieces = homes.iter().map(|&Home { piece, address, .. }| ObjectPiece {
+            bytes: piece.bytes.clone(),
+            address,
+            is_widened: piece.is_widened,
+        });
+        view.split(uses.alloca.into(), &pieces.collect::<Vec<_>>());
     });
     editor.erase(uses.alloca);
     left_over.retain(|&address| !editor.is_erased(address) && matches!(editor.op(address), Op::Gep(_)));

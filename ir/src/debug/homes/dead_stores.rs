@@ -2,6 +2,7 @@
 //!
 //! Each variable is cut into parts at the ends of the deleted stores. A part takes the stored value, or is unavailable,
 //! from such a store until something overwrites it; then it is read from memory again.
+//! That memory is no longer its home: a later pass may well move stale bytes through a register, and store them back.
 
 use std::ops::Range;
 
@@ -98,6 +99,11 @@ impl DebugView<'_> {
             .filter(|part| seen.insert((part.variable(&self.context.metadata), part.expression.clone())))
             .collect();
         stores.iter().for_each(|store| self.override_memory(object, store, &parts));
+        for id in self.memory_records(object) {
+            if stores.iter().any(|store| may_overlap(&self.extent(&self.info[id], object), &store.bytes)) {
+                self.info.update(id, |record| record.was_declare = false);
+            }
+        }
     }
 
     /// Makes the variables that are read from `object` unavailable.

@@ -1,7 +1,7 @@
 //! Variables that live in an object, when a pass takes their value out of memory for good or for a while.
 //!
 //! A *memory record* gives a variable's address: a `#dbg_declare`, a `#dbg_assign`, or a `#dbg_value` that ends in
-//! `DW_OP_deref`. It is a *home* if every store to that memory assigns the variable.
+//! `DW_OP_deref`. It is a *home* if whatever is stored there, or loaded from there, is the variable's value.
 
 mod dead_stores;
 mod promote;
@@ -10,14 +10,17 @@ mod split;
 
 use std::ops::Range;
 
+use fxhash::{FxHashMap, FxHashSet};
+
 pub use self::dead_stores::{DeadStore, Staleness};
 pub use self::shadow::Shadow;
+pub use self::split::ObjectPiece;
 use super::dwarf::{DEREF, PLUS_UCONST};
 use super::expression::operations;
 use super::{DebugView, Expression, Fragment, Gap, Recipe, Record, RecordId, RecordKind, dwarf};
 use crate::address::constant_step;
 use crate::instruction::Op;
-use crate::value::Value;
+use crate::value::{Inst, Value};
 
 /// An object that more records than this refer to is given up on, which keeps the work linear.
 const MAX_MEMORY_RECORDS: usize = 256;
@@ -90,7 +93,7 @@ impl DebugView<'_> {
 
     /// Every value through which some record gives a variable's address.
     pub fn memory_objects(&self) -> Vec<Value> {
-        let mut seen = fxhash::FxHashSet::default();
+        let mut seen = FxHashSet::default();
         let records = self.info.records().map(|id| &self.info[id]);
         let objects = records
             .filter_map(|record| record.values().last().filter(|&object| address_path(record, object).is_some()));
@@ -107,13 +110,20 @@ impl DebugView<'_> {
 
     /// One record for each variable, or fragment, that every store to `object` assigns.
     fn homes(&self, object: Value) -> Vec<Record> {
-        let mut seen = fxhash::FxHashSet::default();
+        let mut seen = FxHashSet::default();
         let records = self.memory_records(object).into_iter().map(|id| &self.info[id]);
         let homes = records.filter(|record| record.kind != RecordKind::Value || record.was_declare);
         homes
             .filter(|home| seen.insert((home.variable(&self.context.metadata), home.expression.fragment())))
             .cloned()
             .collect()
+    }
+
+    /// Whether every store to the memory of `part` assigns its variable, going by the object's `homes`.
+    fn is_at_home(&self, part: &Record, homes: &[Record]) -> bool {
+        let variable = |record: &Record| record.variable(&self.context.metadata);
+        let covers = |home: &Record| Fragment::covers(home.expression.fragment(), part.expression.fragment());
+        homes.iter().any(|home| variable(home) == variable(part) && covers(home))
     }
 
     pub(super) fn width_of(&self, record: &Record) -> Option<u64> {
@@ -143,31 +153,40 @@ impl DebugView<'_> {
         }
     }
 
-    /// Turns each `#dbg_assign` about the memory at `address` into a `#dbg_value`: of that memory if the record
+    /// Turns each `#dbg_assign` about the memory at `addresses` into a `#dbg_value`: of that memory if the record
     /// directly follows its store, and otherwise of the value that it assigns.
-    pub fn lower_assignments(&mut self, address: Value) {
-        let mut assignments = self.memory_records(address);
-        assignments.retain(|&id| self.info[id].kind == RecordKind::Assign);
-        if assignments.is_empty() {
-            return;
+    pub fn lower_assignments(&mut self, addresses: &[Value]) {
+        let mut lowered = Vec::new();
+        for &address in addresses {
+            let mut assignments = self.memory_records(address);
+            assignments.retain(|&id| self.info[id].kind == RecordKind::Assign);
+            let stores = if assignments.is_empty() { FxHashMap::default() } else { self.linked_stores(address) };
+            lowered.extend(assignments.into_iter().map(|id| (id, address, stores.get(&id).copied())));
         }
-        // Each record with the store that it follows. A store elsewhere, as through another offset, is not found.
-        let mut stores = fxhash::FxHashMap::default();
-        for store in address.as_inst().into_iter().chain(self.code.users(address)) {
-            let link = self.info.attachments(store).get("DIAssignID");
-            let is_linked = |&id: &RecordId| self.info[id].assignment.as_ref().is_some_and(|it| Some(it.id) == link);
-            stores.extend(self.info.records_in(Gap::After(store)).filter(is_linked).map(|id| (id, store)));
-        }
-        for id in assignments {
+        let unlinked = lowered.iter().filter(|(.., store)| store.is_none());
+        let lacks_stores: FxHashSet<_> = unlinked.map(|&(id, ..)| self.info[id].subject).collect();
+        for (id, address, store) in lowered {
             let record = &self.info[id];
-            let lowered = match stores.get(&id).zip(address_path(record, address)) {
-                Some((&store, path)) => Record {
-                    was_declare: matches!(self.code.op(store), Op::Alloca(..)),
+            let lowered = match store.zip(address_path(record, address)) {
+                Some((store, path)) => Record {
+                    was_declare: matches!(self.code.op(store), Op::Alloca(..))
+                        && !lacks_stores.contains(&record.subject),
                     ..in_memory(record, address, path, record.expression.fragment())
                 },
                 None => Record { kind: RecordKind::Value, assignment: None, ..record.clone() },
             };
             self.info.update(id, |record| *record = lowered);
         }
+    }
+
+    /// The assignments that directly follow their store to `address`, or its alloca, each with that instruction.
+    fn linked_stores(&self, address: Value) -> FxHashMap<RecordId, Inst> {
+        let mut stores = FxHashMap::default();
+        for store in address.as_inst().into_iter().chain(self.code.users(address)) {
+            let link = self.info.attachments(store).get("DIAssignID");
+            let is_linked = |&id: &RecordId| self.info[id].assignment.as_ref().is_some_and(|it| Some(it.id) == link);
+            stores.extend(self.info.records_in(Gap::After(store)).filter(is_linked).map(|id| (id, store)));
+        }
+        stores
     }
 }

@@ -21,7 +21,7 @@ impl DebugView<'_> {
     pub fn promote(&mut self, object: Value, definitions: &[(Gap, Value)]) {
         let homes = self.homes(object);
         if self.memory_records(object).iter().any(|&id| self.info[id].kind == RecordKind::Value) {
-            self.restate_after_stores(object, definitions);
+            self.restate_after_stores(object, definitions, &homes);
         }
         // Any other memory record is ended with the object: what the memory held there is not known.
         for id in self.memory_records(object) {
@@ -44,7 +44,7 @@ impl DebugView<'_> {
     }
 
     /// Makes the memory records that closely follow a definition name its value.
-    fn restate_after_stores(&mut self, object: Value, definitions: &[(Gap, Value)]) {
+    fn restate_after_stores(&mut self, object: Value, definitions: &[(Gap, Value)], homes: &[Record]) {
         let defining: FxHashSet<Inst> = definitions.iter().filter_map(|&(gap, _)| instruction_before(gap)).collect();
         for &(gap, value) in definitions {
             let later = successors(instruction_before(gap), |&inst| self.code.next(inst)).skip(1);
@@ -52,6 +52,7 @@ impl DebugView<'_> {
             for id in once(gap).chain(later).flat_map(|gap| self.info.records_in(gap)).collect::<Vec<_>>() {
                 let record = &self.info[id];
                 if record.kind == RecordKind::Value
+                    && self.is_at_home(record, homes)
                     && let Some(restated) = self.read_from(record, object, self.width_of(record), value)
                 {
                     self.info.update(id, |record| *record = restated);
@@ -64,7 +65,8 @@ impl DebugView<'_> {
     fn read_from(&self, home: &Record, object: Value, width: Option<u64>, value: Value) -> Option<Record> {
         let (layout, ty) = (&self.context.layout, self.code.type_of(value));
         let restated = |body: &[u64]| Some(home.restated(value, body, home.expression.fragment()));
-        let held = layout.alloc_size(ty)? * 8;
+        // The back end lays an aggregate's members end to end, whatever padding the variable has.
+        let held = layout.alloc_size(ty).filter(|_| !ty.is_aggregate())? * 8;
         match address_path(home, object)? {
             [] if width.is_none_or(|width| width == held || Some(width) == layout.width_of(ty)) => restated(&[]),
             [DEREF, rest @ ..] if ty.is_pointer() => restated(&[rest, &[DEREF]].concat()),

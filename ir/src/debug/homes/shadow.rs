@@ -27,7 +27,7 @@ impl DebugView<'_> {
         let mut records = self.memory_records(object);
         records.retain(|&id| self.info[id].kind != RecordKind::Assign);
         if records.len() > MAX_MEMORY_RECORDS {
-            return records.into_iter().for_each(|id| self.rewrite(id, object, Err(Loss::StaleMemory)));
+            return self.abandon(object);
         }
         let mut stale_parts: Vec<(Record, bool)> = Vec::new();
         for id in records {
@@ -40,10 +40,10 @@ impl DebugView<'_> {
         let homes = self.homes(object);
         for (part, is_exact) in stale_parts {
             self.push(shadow.entry, part.ended(Loss::StaleMemory));
-            if !homes.iter().any(|home| home.subject == part.subject) {
+            if !self.is_at_home(&part, &homes) {
                 continue;
             }
-            if is_exact {
+            if is_exact && !shadow.definitions.iter().any(|&(_, value)| self.code.type_of(value).is_aggregate()) {
                 for &(gap, value) in shadow.definitions {
                     let record = part.restated(value, &[], part.expression.fragment());
                     if gap == shadow.entry { self.push(gap, record) } else { self.push_front(gap, record) }

@@ -1,4 +1,4 @@
-; The second deleted store must still end the variable when the store before it comes to have a record of its own.
+; Once a store to a variable is deleted, the stores that remain no longer tell its value.
 ; RUN: cat %s %S/../../Inputs/debug-tail.ll | mini-opt -passes=dse,gvn,sroa | FileCheck %s
 
 ; CHECK:     define i32 @f(
