@@ -97,16 +97,16 @@ define i64 @non_integral(ptr addrspace(1) %pointer) {
   ret i64 %value
 }
 
-; CHECK-LABEL: @atomic_field(
+; CHECK-LABEL: @unknown_length(
 ; CHECK-NEXT:  [[PIECE:%.*]] = alloca [4 x i8]
-; CHECK-NEXT:  store atomic i32 1, ptr [[PIECE]]
+; CHECK-NEXT:  call void @llvm.memset.p0.i64(ptr [[PIECE]], i8 0, i64 %length, i1 false)
 ; CHECK-NEXT:  ret i32 %x
-define i32 @atomic_field(i32 %x) {
+define i32 @unknown_length(i32 %x, i64 %length) {
   %pair = alloca { i32, i32 }
   %second = getelementptr i8, ptr %pair, i64 4
-  store atomic i32 1, ptr %pair release, align 4
-  store i32 %x, ptr %second
-  %value = load i32, ptr %second
+  store i32 %x, ptr %pair
+  call void @llvm.memset.p0.i64(ptr %second, i8 0, i64 %length, i1 false)
+  %value = load i32, ptr %pair
   ret i32 %value
 }
 
