@@ -138,7 +138,7 @@ function drawPairs() {
   };
   fill(byId("pairs"),
     html("h2", {}, "Which order matters"),
-    html("div", { class: "faint" }, `The mean gain in ${data.goal} when the row's pass comes just before the column's, not just after.`),
+    html("div", { class: "faint" }, `The gain in ${data.goal} with the row's pass just before the column's, not after it.`),
     html("table", {},
       html("tr", {}, html("td", {}), passes.map((pass) => html("th", {}, pass))),
       passes.map((row) => html("tr", {}, html("th", {}, row), passes.map((column) => cell(row, column))))));
