@@ -81,13 +81,14 @@ fn sroa(editor: &mut Editor, context: &mut PassContext) -> Preserved {
     }
     changed |= promote_allocas(editor, context, |_| true);
     editor.erase_if_dead(splitter.new_code(editor));
+    allocas(editor).for_each(|alloca| explain(editor, context, alloca));
     if editor.block_bound() == blocks { Preserved::cfg().if_changed(changed) } else { Preserved::none() }
 }
 
 impl Splitter {
     /// Returns whether anything changed.
     fn split_all(&mut self, editor: &mut Editor, context: &PassContext) -> bool {
-        self.pending.extend(editor.body(editor.entry()).filter(|&inst| matches!(editor.op(inst), Op::Alloca(..))));
+        self.pending.extend(allocas(editor));
         self.pending.reverse();
         let mut changed = false;
         while let Some(alloca) = self.pending.pop() {
@@ -101,7 +102,7 @@ impl Splitter {
     fn split(&mut self, editor: &mut Editor, context: &PassContext, alloca: Inst) -> bool {
         let mut changed = false;
         for _ in 0..MAX_ATTEMPTS {
-            let Some(uses) = Uses::of(editor, alloca) else { break };
+            let Ok(uses) = Uses::of(editor, alloca) else { break };
             if uses.obstacles.is_empty() {
                 return self.cut(editor, context, &uses) || changed;
             }
@@ -156,6 +157,23 @@ impl Splitter {
             }
         }
     }
+}
+
+fn allocas(editor: &Editor) -> impl Iterator<Item = Inst> {
+    editor.body(editor.entry()).filter(|&inst| matches!(editor.op(inst), Op::Alloca(..)))
+}
+
+/// Says why an alloca is still there.
+fn explain(editor: &Editor, context: &PassContext, alloca: Inst) {
+    context.missed(editor, alloca, |places| {
+        let reason = match Uses::of(editor, alloca) {
+            Err(user) if user == alloca => "it is not a plain local of known size".into(),
+            Err(user) => format!("its address goes to the {} at {}", editor.op(user).keyword(), places.of(user)),
+            Ok(uses) if !uses.obstacles.is_empty() => "its address is merged with another".into(),
+            Ok(_) => "no one type of value suits its accesses".into(),
+        };
+        format!("{} stays in memory: {reason}", places.name(alloca))
+    });
 }
 
 /// Returns whether `inst` was replaced.

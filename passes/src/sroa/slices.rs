@@ -57,12 +57,15 @@ pub(super) struct Uses {
 }
 
 impl Uses {
-    /// `None` if the alloca has a use that is not understood.
-    pub(super) fn of(editor: &Editor, alloca: Inst) -> Option<Self> {
-        let (Op::Alloca(allocated, align), layout) = (editor.op(alloca), &editor.context().layout) else { return None };
-        let count = u64::try_from(editor.operands(alloca)[0].as_int()?.unsigned()).ok()?;
-        let size = layout.alloc_size(allocated)?.checked_mul(count).filter(|&size| size < 1 << 32)?;
-        (editor.flags(alloca).is_empty() && editor.block_of(alloca) == editor.entry()).then_some(())?;
+    /// The error is a user that is not understood, or the alloca itself if it is not a plain part of the frame.
+    pub(super) fn of(editor: &Editor, alloca: Inst) -> Result<Self, Inst> {
+        let (Op::Alloca(allocated, align), layout) = (editor.op(alloca), &editor.context().layout) else {
+            return Err(alloca);
+        };
+        let is_plain = editor.flags(alloca).is_empty() && editor.block_of(alloca) == editor.entry();
+        let count = editor.operands(alloca)[0].as_int().and_then(|count| u64::try_from(count.unsigned()).ok());
+        let size = count.and_then(|count| layout.alloc_size(allocated)?.checked_mul(count));
+        let size = size.filter(|&size| is_plain && size < 1 << 32).ok_or(alloca)?;
 
         let (slices, addresses, markers, void, obstacles) = Default::default();
         let mut uses = Self { alloca, allocated, size, align, slices, addresses, markers, void, obstacles };
@@ -75,14 +78,14 @@ impl Uses {
                     uses.addresses.push(user);
                     pending.push((user, Int::new(index_width, offset.wrapping_add(step).into()).signed() as i64));
                 } else {
-                    uses.add(editor, slot, offset)?;
+                    uses.add(editor, slot, offset).ok_or(user)?;
                 }
             }
         }
         uses.slices.sort_by_key(|slice| (slice.bytes.start, editor.user(slice.slot)));
         uses.pin_inner_copies(editor);
         uses.keep_integers_whole(editor);
-        Some(uses)
+        Ok(uses)
     }
 
     /// Notes a use of the address `offset` bytes into the alloca.

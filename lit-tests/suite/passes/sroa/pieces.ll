@@ -1,4 +1,6 @@
 ; RUN: mini-opt %s -passes=sroa | FileCheck %s
+; RUN: mini-opt %s -passes=sroa -pass-remarks-missed=sroa -disable-output 2>&1 | FileCheck %s --check-prefix=WHY
+; WHY: %array stays in memory: its address goes to the getelementptr at %element
 target datalayout = "e-i64:64-ni:1"
 
 declare void @use(ptr)
