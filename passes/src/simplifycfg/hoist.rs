@@ -1,6 +1,7 @@
 //! What both arms of a branch begin with runs before the branch.
 //!
-//! Calls and volatile accesses stay: a debugger that stops in one must be able to say which arm it is in.
+//! Calls and volatile loads stay, since a debugger that stops in one must be able to say which arm it is in. So do
+//! stores, or it would show a local's new value at the branch.
 
 use mini_ir::cfg::Branch;
 use mini_ir::{Flags, Inst, Intrinsic, NewInst, Op, Position};
@@ -15,7 +16,7 @@ impl Round<'_, '_, '_> {
         let (first, second) = (leader(branch.if_true)?, leader(branch.if_false)?);
         let identity = |inst: Inst| (editor.op(inst), editor.type_of(inst), editor.flags(inst), editor.operands(inst));
         let may_move = match editor.op(first) {
-            Op::Load(_) | Op::Store(_) => !editor.flags(first).contains(Flags::VOLATILE),
+            Op::Load(_) => !editor.flags(first).contains(Flags::VOLATILE),
             Op::Binary(_) => true,
             _ if editor.context().intrinsic(editor, first) == Some(Intrinsic::Lifetime) => true,
             _ => editor.context().is_speculatable(editor, first),
