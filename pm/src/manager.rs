@@ -203,7 +203,7 @@ impl Manager<'_> {
         let scene = Scene { shared, context, twin_context: twin_context.as_ref(), below: None };
         let outcomes = units.par_iter_mut().with_max_len(4).map(|unit| {
             scene.with(unit).run(steps.clone())?;
-            if steps.end == shared.steps.len() && !shared.log.options.debugify_each || steps.is_empty() {
+            if steps.end == shared.steps.len() {
                 scene.with(unit).retire()?;
             }
             Ok(())

@@ -196,6 +196,12 @@ impl<'p> Machine<'p> {
                 self.set(to, &[Word::new(address)]);
             }
             Rare::Volatile { address, value, words } => self.note_volatile(address, value, words),
+            Rare::Confine { value, width, low, high } => {
+                let (word, above_low) = (self.get(value), |bits: u64| bits.wrapping_sub(low) & mask(width));
+                if word.undefined == 0 && above_low(word.bits) >= above_low(high) {
+                    self.set(value, &[Word::poison(width)]);
+                }
+            }
             Rare::Stop(index) => self.note_stop(index),
             Rare::End(ref ending) => return end(ending.clone()),
         }

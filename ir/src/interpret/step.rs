@@ -183,6 +183,13 @@ pub(super) enum Rare {
         value: Register,
         words: u32,
     },
+    /// Makes a parameter poison unless it lies in `low..high`, which may wrap.
+    Confine {
+        value: Register,
+        width: u32,
+        low: u64,
+        high: u64,
+    },
     /// A place where a debugger's view is compared. The index is in [`DebugPlan`]'s stops.
     Stop(u32),
     End(super::Ending),

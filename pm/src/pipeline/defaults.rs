@@ -14,8 +14,8 @@ const O1: &str = "lower-expect, sroa, simplifycfg,
 
 const O2: &str = "lower-expect, sroa, early-cse, simplifycfg,
     cgscc(
-        inline, sroa, early-cse<memssa>, simplifycfg<switch-range-to-icmp>, instcombine, reassociate,
-        loop-rotate, licm, indvars, loop-deletion, loop-unroll-full,
+        inline, sroa, early-cse<memssa>, jump-threading, simplifycfg<switch-range-to-icmp>, instcombine,
+        reassociate, loop-rotate, licm, indvars, loop-deletion, loop-unroll-full,
         sroa, gvn, sccp, instcombine, dse, adce, simplifycfg<switch-range-to-icmp;hoist-common-insts>,
         function-attrs),
     globaldce";

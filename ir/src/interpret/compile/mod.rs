@@ -11,7 +11,7 @@ use fxhash::FxHashMap;
 use super::constants::block_address;
 use super::shape::{Leaves, leaves, scalar_width};
 use super::step::{Label, Rare, Register, Routine, Step, Table, Typed};
-use super::watch::DebugPlan;
+use super::watch::{DebugPlan, declared_range};
 use super::word::Word;
 use super::{Ending, Program};
 use crate::debug::Gap;
@@ -67,6 +67,7 @@ pub(super) fn compile(program: &Program, function: &Function) -> Routine {
         current: code.terminator(code.entry()),
     };
     compiler.assign_registers();
+    compiler.confine_parameters();
     let mut starts = SecondaryMap::<Block, Label>::new();
     let mut edges = Vec::new();
     let mut continued = EntitySet::new();
@@ -118,6 +119,15 @@ impl Compiler<'_> {
             if let Some(ty) = self.cell_type(alloca) {
                 self.registers[alloca] = self.preset(&[Word::undef(scalar_width(ty))]);
                 self.cells.insert(alloca);
+            }
+        }
+    }
+
+    fn confine_parameters(&mut self) {
+        let signature = self.program.module.context.header(self.function.id).signature;
+        for (index, (ty, &attributes)) in signature.types().1.iter().zip(signature.params).enumerate() {
+            if let (Some(width @ ..=64), Some((low, high))) = (ty.int_width(), declared_range(attributes)) {
+                self.emit_rare(Rare::Confine { value: self.arguments[index], width, low, high });
             }
         }
     }

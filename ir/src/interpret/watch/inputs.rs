@@ -105,7 +105,7 @@ impl Dice {
 }
 
 /// The bounds of a `range(i8 0, 5)` attribute.
-pub(super) fn declared_range(attributes: crate::AttrSet) -> Option<(u64, u64)> {
+pub(in crate::interpret) fn declared_range(attributes: crate::AttrSet) -> Option<(u64, u64)> {
     attributes.attributes().iter().find_map(|attribute| {
         let Attribute::Call(_, text) = Some(*attribute).filter(|attribute| attribute.name().is("range"))? else {
             return None;

@@ -13,6 +13,7 @@ pub(super) use self::debugger::DebugPlan;
 pub use self::debugger::{Reading, Stop};
 use self::inputs::Generator;
 pub use self::inputs::Inputs;
+pub(super) use self::inputs::declared_range;
 use super::machine::{Access, Machine};
 use super::memory::{self, Region, State, address_of, offset_of, place_of};
 use super::step::Register;
