@@ -96,24 +96,19 @@ impl Editor<'_> {
             let home = copier.get(block).as_block().expect("a block is copied to a block");
             let position = if home == tail { Position::Before(*call) } else { Position::End(home) };
             for inst in callee.insts(block) {
-                let (op, name) = (callee.op(inst), inlined_name(*callee, inst));
-                let copy = match (op, taken.filter(|_| op.is_terminator())) {
+                let (op, flags) = (callee.op(inst), inlined_flags(callee.flags(inst), self.flags(*call)));
+                let bare =
+                    NewInst::new(op, callee.type_of(inst), &[]).with_flags(flags).named(inlined_name(*callee, inst));
+                let copy = match (op, taken.and_then(|target| copier.get(target).as_block())) {
                     (Op::Ret, _) if home == tail => *call,
                     (Op::Ret, _) => self.place(position, NewInst::jump(tail)),
-                    (_, Some(target)) => {
-                        self.place(position, NewInst::new(Op::Br, callee.type_of(inst), &[copier.get(target)]))
-                    }
+                    (_, Some(target)) if op.is_terminator() => self.place(position, NewInst::jump(target)),
                     (Op::Phi, _) => {
-                        let phi = self.create(
-                            &NewInst::new(op, callee.type_of(inst), &[]).with_flags(callee.flags(inst)).named(name),
-                        );
+                        let phi = self.create(&bare);
                         self.code.append(phi, home);
                         phi
                     }
-                    _ => {
-                        let flags = inlined_flags(callee.flags(inst), self.flags(*call));
-                        self.place(position, NewInst::new(op, callee.type_of(inst), &[]).with_flags(flags).named(name))
-                    }
+                    _ => self.place(position, bare),
                 };
                 slots.extend(matches!(op, Op::Alloca(..)).then_some(copy));
                 copier.map(inst, copy);

@@ -160,7 +160,8 @@ impl<'a> Walk<'a> {
     }
 
     fn folds(&mut self, inst: Inst) -> bool {
-        if self.constants.is_empty() || self.body.op(inst) == Op::Phi {
+        // The copy of a `freeze` need not make the choice that a branch would be pruned for.
+        if self.constants.is_empty() || matches!(self.body.op(inst), Op::Phi | Op::Freeze) {
             return false;
         }
         let folded = self.context.fold_inst(&self.body, inst, |value| self.constant(value));

@@ -74,13 +74,11 @@ fn inline_calls(
     threshold: Option<u64>,
     context: &mut PassContext,
 ) -> Preserved {
-    let site_at = |editor: &Editor<'_>, call| {
-        Site::new(editor, call)
-            .filter(|site| threshold.is_some() || site.has(editor, "alwaysinline"))
-            .map(|site| site.call)
+    let is_site = |editor: &Editor, inst: Inst| {
+        Site::new(editor, inst).is_some_and(|site| threshold.is_some() || site.has(editor, "alwaysinline"))
     };
     let mut pending: Vec<(Inst, u32)> =
-        editor.all_insts().filter_map(|inst| Some((site_at(editor, inst)?, 0))).collect();
+        editor.all_insts().filter(|&inst| is_site(editor, inst)).map(|call| (call, 0)).collect();
     if !pending.is_empty() {
         let dominators = context.get::<DomTree>(editor);
         pending.retain(|&(call, _)| dominators.is_reachable(editor.block_of(call)));
@@ -100,8 +98,8 @@ fn inline_calls(
         for (original, copy) in editor.inline(callees.caller(), call, body, &estimate.reached) {
             let mut operands = body.operands(original).iter().zip(editor.operands(copy));
             let knows_more = operands.any(|(old, new)| old.as_const().is_none() && new.as_const().is_some());
-            if knows_more && generation < MAX_GENERATIONS {
-                pending.extend(site_at(editor, copy).map(|call| (call, generation + 1)));
+            if knows_more && generation < MAX_GENERATIONS && is_site(editor, copy) {
+                pending.push((copy, generation + 1));
             }
         }
         compatibility::absorb(&mut header, site.header);

@@ -153,6 +153,17 @@ impl Machine<'_> {
         Ok(self.watch_mut().inputs.arguments.clone())
     }
 
+    /// Whether `address` is in the buffer of a `byval` parameter, which stands for a copy that no caller sees.
+    pub(super) fn is_passed_by_value(&self, function: &Function, address: u64) -> bool {
+        let header = self.program.module.context.header(function.id);
+        let params = header.signature.types().1.iter().enumerate();
+        let copied = params.flat_map(|(index, &ty)| {
+            word_types(ty).into_iter().map(move |_| header.param_facts(index).has.contains(Has::BYVAL))
+        });
+        let arguments = self.watch.iter().flat_map(|watch| &watch.inputs.arguments);
+        arguments.zip(copied).any(|(argument, is_copied)| is_copied && place_of(argument.bits) == place_of(address))
+    }
+
     fn dice(&mut self) -> &mut Dice {
         &mut self.watch_mut().generator.as_mut().expect("inputs are being generated").dice
     }

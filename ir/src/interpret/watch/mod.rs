@@ -112,8 +112,8 @@ impl Program<'_> {
                 machine.call_to_completion(address_of(Region::Global, function.id.as_u32() as usize), &arguments)?;
             Ok(Ending::Returned(result.into_iter().map(|word| machine.comparable(word)).collect()))
         });
-        let (place, memory, instructions) =
-            (machine.backtrace().first().copied(), machine.changes(|_| true), machine.instructions());
+        let memory = machine.changes(|object| !machine.is_passed_by_value(function, object));
+        let (place, instructions) = (machine.backtrace().first().copied(), machine.instructions());
         let Watch { inputs, events, output, stops, .. } = machine.watch.take().expect("it was set above");
         (inputs, Trace { events, output, stops, ending, place, memory, instructions })
     }
