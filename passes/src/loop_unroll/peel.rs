@@ -54,49 +54,68 @@ impl Unroller<'_, '_> {
 
     /// Returns the new blocks.
     fn peel(&mut self, lap: &Lap) -> Vec<Block> {
-        let Self { editor, current, entering, latch } = self;
-        let (header, mut copier) = (current.header(), Copier::default());
-        let new_block = |&block: &Block| (block, editor.add_block(&editor.derived_name(block, ""), Some(header)));
-        let copies: FxHashMap<Block, Block> = lap.blocks.iter().map(new_block).collect();
-        // The header is not mapped, so the copy of the back edge leads into the loop.
-        lap.blocks[1..].iter().for_each(|&block| copier.map(block, copies[&block]));
-        for phi in editor.phis(header) {
-            copier.map(phi, editor.incoming_from(phi, *entering).expect("each edge has an entry"));
+        let copy = self.copy(lap);
+        self.put_in_front(&copy);
+        for &(block, target) in &lap.decisions {
+            let target = copy.values.get(target).as_block().expect("a block's copy is a block");
+            self.editor.fold_branch(copy.blocks[&block], target);
         }
-        let phis: Vec<Inst> = lap.blocks[1..].iter().flat_map(|&block| editor.phis(block)).collect();
-        for &phi in phis.iter().rev() {
-            let (block, name) = (copies[&editor.block_of(phi)], editor.derived_name(phi, ""));
-            copier.map(phi, editor.insert_phi(block, editor.type_of(phi), &name, &[]));
+        lap.blocks.iter().map(|block| copy.blocks[block]).collect()
+    }
+
+    fn copy(&mut self, lap: &Lap) -> LapCopy {
+        let (editor, header, mut copy) = (&mut *self.editor, self.current.header(), LapCopy::default());
+        for &block in &lap.blocks {
+            copy.blocks.insert(block, editor.add_block(&editor.derived_name(block, ""), Some(header)));
+        }
+        lap.blocks[1..].iter().for_each(|&block| copy.values.map(block, copy.blocks[&block]));
+        for phi in editor.phis(header) {
+            copy.values.map(phi, editor.incoming_from(phi, self.entering).expect("each edge has an entry"));
+        }
+        let mut phis = Vec::new();
+        for phi in lap.blocks[1..].iter().flat_map(|&block| editor.phis(block)).collect::<Vec<_>>().into_iter().rev() {
+            let (block, name) = (copy.blocks[&editor.block_of(phi)], editor.derived_name(phi, ""));
+            let new = editor.insert_phi(block, editor.type_of(phi), &name, &[]);
+            copy.values.map(phi, new);
+            phis.push((phi, new));
         }
         for inst in lap.blocks.iter().flat_map(|&block| editor.body(block)).collect::<Vec<_>>() {
-            editor.copy_inst(inst, copies[&editor.block_of(inst)], &mut copier);
+            editor.copy_inst(inst, copy.blocks[&editor.block_of(inst)], &mut copy.values);
         }
+        phis.into_iter().for_each(|(phi, new)| editor.set_incoming(new, &copy.entries(editor, phi)));
+        copy
+    }
 
-        let copied_entries = |editor: &Editor, phi: Inst| -> Vec<(Value, Block)> {
-            editor.incoming(phi).filter_map(|(value, from)| Some((copier.get(value), *copies.get(&from)?))).collect()
-        };
-        for phi in phis {
-            editor
-                .set_incoming(copier.get(phi).as_inst().expect("a phi's copy is a phi"), &copied_entries(editor, phi));
+    /// Makes what led into the loop lead into `copy`, which leads to the loop and to its exits.
+    fn put_in_front(&mut self, copy: &LapCopy) {
+        let (editor, header, entering) = (&mut *self.editor, self.current.header(), self.entering);
+        for next in self.current.exits(editor).into_iter().chain([header]) {
+            editor.edit_phis(next, |editor, phi, entries| {
+                entries.retain(|entry| (entry.1, next) != (entering, header));
+                entries.extend(copy.entries(editor, phi));
+            });
         }
-        for exit in current.exits(editor) {
-            editor.edit_phis(exit, |editor, phi, entries| entries.extend(copied_entries(editor, phi)));
+        for edge in editor.uses(header).filter(|&edge| editor.use_block(edge) == entering).collect::<Vec<_>>() {
+            editor.redirect_use(edge, copy.blocks[&header].into());
         }
-        editor.edit_phis(header, |editor, phi, entries| {
-            entries.retain(|entry| entry.1 != *entering);
-            entries.extend(copied_entries(editor, phi));
-        });
-        for edge in editor.uses(header).filter(|&edge| editor.use_block(edge) == *entering).collect::<Vec<_>>() {
-            editor.redirect_use(edge, copies[&header].into());
-        }
+        self.entering = copy.blocks[&self.latch];
+        editor.drop_loop_metadata(editor.terminator(self.entering));
+    }
+}
 
-        *entering = copies[latch];
-        let former_back_edge = editor.terminator(*entering);
-        editor.drop_loop_metadata(former_back_edge);
-        lap.decisions.iter().for_each(|&(block, target)| {
-            editor.fold_branch(copies[&block], copier.get(target).as_block().expect("a block's copy is a block"))
-        });
-        lap.blocks.iter().map(|block| copies[block]).collect()
+#[derive(Default)]
+struct LapCopy {
+    blocks: FxHashMap<Block, Block>,
+    /// It leaves the header as it is, so the copy of the back edge leads into the loop.
+    values: Copier,
+}
+
+impl LapCopy {
+    /// Copies of the entries that `phi` has for the blocks of this lap.
+    fn entries(&self, code: &Code, phi: Inst) -> Vec<(Value, Block)> {
+        code.incoming(phi)
+            .filter_map(|(value, from)| Some((self.values.get(value), *self.blocks.get(&from)?)))
+            .collect()
     }
 }
 
