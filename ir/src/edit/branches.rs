@@ -109,15 +109,15 @@ impl Editor<'_> {
         let blocks: Vec<Block> = last_lap.iter().map(|&(block, _)| block).collect();
         let is_inside = FxHashSet::from_iter(&blocks);
         let mut insts: Vec<Inst> = blocks.iter().flat_map(|&block| self.insts(block)).collect();
-        // A constant makes a plainer record than a salvaged computation does.
-        insts.retain(|&inst| {
-            self.context.fold_inst(self, inst, |_| None).map(|value| self.replace(inst, value)).is_none()
-        });
         // Unreachable code may still name them.
         let uses = insts.iter().flat_map(|&inst| self.uses(inst));
         for slot in uses.filter(|&slot| !is_inside.contains(&self.block_of(self.user(slot)))).collect::<Vec<_>>() {
             self.redirect_use(slot, Const::poison(self.type_of(self.used_value(slot))).into());
         }
+        // A constant makes a plainer record than a salvaged computation does.
+        insts.retain(|&inst| {
+            self.context.fold_inst(self, inst, |_| None).map(|value| self.replace(inst, value)).is_none()
+        });
         self.erase_all(&insts);
         self.replace_terminator(preheader, &[], exit.map_or(NewInst::unreachable(), NewInst::jump));
         self.erase_blocks(&blocks);
