@@ -99,6 +99,8 @@ fn subtract_from_constant<'a>(it: Term<'a>, c: Int, y: Term<'a>) -> Option<Term<
         _ if let Some((z, a)) = y.by_int(Add) => Some(x - a - z),
         _ if let Some(z) = y.inverted() => Some(z + (x + 1)),
         _ if let Some(bit) = y.source(CastOp::ZExt).filter(|bit| bit.is_bool()) => Some(bit.select(x - 1, x)),
+        // No bit borrows.
+        _ if (c | y.zeros()).is_all_ones() && (c + c.like(1)).exact_log2().is_some() => Some(y ^ c),
         Some((Sub, a, z)) if a.int().is_some() => Some(z + (x - a)),
         Some((Sub, a, b)) if c.is_zero() && y.is_used_once() => Some(b - a),
         Some((Mul, a, b)) if c.is_zero() && y.is_used_once() => either_order((a, b), |a, b| {

@@ -51,6 +51,13 @@ pub(super) fn with_constant(it: Term) -> Option<Term> {
         {
             Some(inverse)
         }
+        (Xor, _)
+            if c.is_all_ones()
+                && x.icmp().is_some()
+                && it.users().take(2).all(|user| user.logical(And).or(user.logical(Or)).is_some()) =>
+        {
+            x.icmp().map(|(predicate, a, b)| a.compare(predicate.negated(), b))
+        }
         (Xor, Some((Sub, a, z))) if c.is_all_ones() && a.int().is_some() => Some(z + !a),
         (Xor, _) if !c.is_all_ones() && x.shares_no_bit_with(y) => Some(x.apply_with(Or, Flags::DISJOINT, y)),
         (And, Some((inner @ (Or | Xor), z, a))) if x.is_used_once() && a.int().is_some() => {

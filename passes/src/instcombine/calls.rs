@@ -75,15 +75,17 @@ pub(super) fn checked_arithmetic(it: Term) -> Option<Term> {
     match path.indices() {
         [0] if never_overflows => Some(x.apply_with(op, promise, y)),
         _ if never_overflows => Some(x.truth(false)),
+        // A comparison with a constant is cheaper than a product's flag, even if the product is wanted too.
+        [1] if function == Math::UMulOverflow && y.int().is_some() => {
+            let most = Int::limits(x.width(), false).1.apply(UDiv, Flags::empty(), y.int()?)?;
+            Some(x.compare(IntPredicate::Ugt, most))
+        }
         _ if !pair.is_used_once() => None,
         [0] => Some(x.apply(op, y)),
         _ => match function {
             Math::USubOverflow => Some(x.compare(IntPredicate::Ult, y)),
             Math::UAddOverflow => Some(x.compare(IntPredicate::Ugt, !y.int()?)),
-            Math::UMulOverflow => {
-                let most = Int::limits(x.width(), false).1.apply(UDiv, Flags::empty(), y.int()?)?;
-                Some(x.compare(IntPredicate::Ugt, most))
-            }
+
             _ => None,
         },
     }

@@ -46,6 +46,9 @@ fn one_way<'a>(predicate: IntPredicate, x: Term<'a>, y: Term<'a>) -> Option<Term
         {
             Some(z.compare(predicate, 0))
         }
+        Add if a == y && matches!(predicate, Ult | Uge) && b.int().is_some() => {
+            Some(a.compare(predicate.swapped(), !b))
+        }
         Xor if predicate.is_equality()
             && let Some(z) = x.beside(Xor, y) =>
         {

@@ -1,6 +1,6 @@
 //! Moving operations through phis, in whichever direction leaves fewer, and dropping webs of phis that merge one value.
 
-use mini_ir::{Block, CastOp, Const, Inst, NewInst, Op, Position, Type, Value};
+use mini_ir::{Block, CastOp, Const, Flags, Inst, ModRef, NewInst, Op, Position, Type, Value, sole};
 use smallvec::{SmallVec, smallvec};
 
 use super::is_common_width;
@@ -11,10 +11,13 @@ type Entries = SmallVec<[(Value, Block); 4]>;
 
 /// How many phis of a web or a block are looked at.
 const MAX_PHIS: usize = 16;
+/// How far from the end of its block a load may be, to move on into the next.
+const MAX_DISTANCE: usize = 8;
 
 pub(super) fn combine(sweep: &mut Sweep, phi: Inst) -> Option<()> {
     erase_cycle(sweep, phi)
         .or_else(|| collapse_web(sweep, phi))
+        .or_else(|| merge_twins(sweep, phi))
         .or_else(|| merge_operations(sweep, phi))
         .or_else(|| as_condition(sweep, phi))
 }
@@ -60,6 +63,21 @@ fn collapse_web(sweep: &mut Sweep, phi: Inst) -> Option<()> {
     Some(())
 }
 
+fn merge_twins(sweep: &mut Sweep, phi: Inst) -> Option<()> {
+    let editor = &*sweep.editor;
+    let is_twin = |&other: &Inst| {
+        other != phi
+            && editor.type_of(other) == editor.type_of(phi)
+            && editor.flags(other) == editor.flags(phi)
+            && (editor.operands(other) == editor.operands(phi)
+                || editor.incoming(phi).len() <= MAX_PHIS
+                    && editor.incoming(phi).all(|(value, from)| editor.incoming_from(other, from) == Some(value)))
+    };
+    let twin = editor.phis(editor.block_of(phi)).take(MAX_PHIS).find(is_twin)?;
+    sweep.replace(phi, twin);
+    Some(())
+}
+
 /// Replaces a phi of `true` and `false` with the condition that chose between them.
 fn as_condition(sweep: &mut Sweep, phi: Inst) -> Option<()> {
     let (editor, dominators) = (&*sweep.editor, &sweep.knowledge.dominators);
@@ -86,9 +104,12 @@ fn merge_operations(sweep: &mut Sweep, phi: Inst) -> Option<()> {
     let origins: SmallVec<[Inst; 4]> = editor.incoming(phi).filter_map(|(value, _)| value.as_inst()).collect();
     let flags = origins.iter().fold(editor.flags(model), |common, &origin| common & editor.flags(origin));
     let (bound, mut operands) = (editor.inst_bound(), editor.operands(model).to_vec());
-    let twin = editor.phis(block).take(MAX_PHIS).find(|&other| editor.incoming(other).eq(entries.iter().copied()));
-    operands[0] = twin.unwrap_or_else(|| editor.insert_phi(block, editor.type_of(operands[0]), &[], &entries)).into();
-    let new = NewInst::new(editor.op(model), editor.type_of(phi), &operands).with_flags(flags).standing_for(&origins);
+    operands[0] = editor.insert_phi(block, editor.type_of(operands[0]), &[], &entries).into();
+    let tags = sole(origins.iter().map(|&origin| editor.attachments(origin))).unwrap_or_default();
+    let new = NewInst::new(editor.op(model), editor.type_of(phi), &operands)
+        .with_flags(flags)
+        .with_attachments(tags)
+        .standing_for(&origins);
     let merged = editor.insert(Position::Start(block), new);
     editor.take_name(merged, phi);
     sweep.replace(phi, merged);
@@ -104,6 +125,7 @@ fn first_operands(phi: Term) -> Option<(Inst, Entries)> {
         Op::Cast(CastOp::ZExt | CastOp::SExt) => source.is_bool(),
         Op::Cast(CastOp::Trunc) => is_common_width(source.width()),
         Op::Binary(op) => !op.is_division(),
+        Op::Load(access) => access.ordering.is_none(),
         Op::Gep(_) => {
             model.operands().len() == 2 && !source.is_constant() && !matches!(source.op(), Some(Op::Alloca(..)))
         }
@@ -113,22 +135,37 @@ fn first_operands(phi: Term) -> Option<(Inst, Entries)> {
     let entries = phi.scene.code.incoming(phi.inst()?).map(|(value, from)| {
         let entry = phi.scene.term(value).once().filter(|entry| entry.op() == model.op())?;
         let is_alike = entry.operand(0).ty() == source.ty() && entry.operands().skip(1).eq(model.operands().skip(1));
-        (is_alike && entry.operand(0) != phi).then_some((entry.operand(0).value, from))
+        let can_move = !matches!(entry.op(), Some(Op::Load(_))) || is_last_word(entry, from);
+        (is_alike && can_move && entry.operand(0) != phi).then_some((entry.operand(0).value, from))
     });
     Some((model.inst()?, entries.collect::<Option<_>>()?))
+}
+
+/// Whether `load` would give the same, as often, on the way out of `block`. Loads of locals are left for `sroa`.
+fn is_last_word(load: Term, block: Block) -> bool {
+    let (code, context) = (load.scene.code, load.scene.context);
+    let mut backwards = std::iter::successors(code.last(block), |&inst| code.previous(inst)).take(MAX_DISTANCE);
+    let writes = |inst: Inst| context.effects(code, inst).memory.contains(ModRef::WRITE);
+    let is_field = |address: Term| {
+        matches!(address.op(), Some(Op::Gep(_))) && !matches!(address.operand(0).op(), Some(Op::Alloca(..)))
+    };
+    is_field(load.operand(0))
+        && !load.has(Flags::VOLATILE)
+        && code.jump_target(block).is_some()
+        && backwards.find(|&inst| Some(inst) == load.inst() || writes(inst)) == load.inst()
 }
 
 /// Replaces an operation on a phi with a phi of its results, if at most one predecessor has to compute anything.
 pub(super) fn distribute(sweep: &mut Sweep, inst: Inst) -> Option<()> {
     let op = sweep.editor.op(inst);
     matches!(op, Op::Binary(_) | Op::Cast(_) | Op::ICmp(_) | Op::ExtractValue(_)).then_some(())?;
-    let (found, mut plan) = sweep.plan(inst, results_by_edge);
+    let (found, plan) = sweep.plan(inst, results_by_edge);
     let (phi, mut entries) = found?;
     let editor = &mut *sweep.editor;
     let bound = editor.inst_bound();
     for (value, from) in &mut entries {
         let end = editor.terminator(*from);
-        *value = plan.insert(editor, *value, end, None);
+        *value = plan.insert(editor, *value, end);
     }
     let merged = editor.insert_phi(editor.block_of(phi), editor.type_of(inst), &[], &entries);
     editor.take_name(merged, inst);

@@ -63,6 +63,7 @@ pub(super) fn fold<'a>(it: Term<'a>) -> Option<Term<'a>> {
     of_constants(it, condition, x, y)
         .or_else(|| of_equal(condition, x, y))
         .or_else(|| of_like_operations(it, condition, x, y))
+        .or_else(|| of_adjustment(condition, x, y))
 }
 
 /// What an arm that is itself a select comes to, given the outcome that chooses it.
@@ -86,11 +87,28 @@ fn of_equal<'a>(condition: Term<'a>, x: Term<'a>, y: Term<'a>) -> Option<Term<'a
     let (predicate, a, k) =
         condition.icmp().filter(|(predicate, _, k)| predicate.is_equality() && k.int().is_some())?;
     let (special, general) = if predicate == IntPredicate::Eq { (x, y) } else { (y, x) };
+    if special == a {
+        let (x, y) = if predicate == IntPredicate::Eq { (k, y) } else { (x, k) };
+        return Some(condition.select(x, y));
+    }
     let op = general
         .op()
         .filter(|op| matches!(op, Op::Binary(_) | Op::Cast(CastOp::ZExt | CastOp::SExt | CastOp::Trunc)))?;
     (special.int().is_some() && sole_variable(general)? == a).then_some(())?;
     (general.scene.build(op, general.flags(), general.ty(), &substituted(general, k)) == special).then_some(general)
+}
+
+/// A choice between a value and that value plus a constant.
+fn of_adjustment<'a>(condition: Term<'a>, x: Term<'a>, y: Term<'a>) -> Option<Term<'a>> {
+    let (_, step) = x.once()?.by_int(Add).filter(|&(base, _)| base == y && condition.ty() == y.truth(true).ty())?;
+    if let Some((dividend, divisor)) = y.by_int(SRem)
+        && divisor == step
+        && step.exact_log2().is_some()
+        && condition.icmp() == Some((IntPredicate::Slt, y, y.constant(0)))
+    {
+        return Some(dividend & (step - step.like(1)));
+    }
+    step.is_one().then(|| y.apply_with(Add, x.flags(), condition.resize(y.ty(), false)))
 }
 
 /// Does once, after the select, what both arms do.

@@ -6,6 +6,7 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use cranelift_entity::SecondaryMap;
+use mini_ir::IntPredicate::{Ne, Uge, Ule};
 use mini_ir::cfg::DomTree;
 use mini_ir::{AttrSet, Attribute, BinaryOp, CastOp, Flags, Has, Inst, Int, Math, Op, Type, ValueKind};
 
@@ -14,7 +15,7 @@ use super::{Known, Region, Term, either_order};
 /// How far a search follows operands, with [`Knowledge`] to remember the answers and without.
 const REMEMBERED_DEPTH: u32 = 6;
 const DEPTH: u32 = 3;
-const MAX_PHI_ENTRIES: usize = 8;
+const MAX_PHI_ENTRIES: usize = 16;
 
 /// What a pass that keeps the control-flow graph can carry from one question to the next.
 pub(crate) struct Knowledge {
@@ -69,7 +70,7 @@ impl Term<'_> {
     pub fn kept_promises(self, op: BinaryOp, other: Self) -> Flags {
         let kept =
             self.known().zip(other.known()).map_or(Flags::empty(), |(left, right)| left.kept_promises(op, right));
-        let is_greater = || self.is_established(mini_ir::IntPredicate::Uge, other) == Some(true);
+        let is_greater = || self.is_established(Uge, other) == Some(true);
         if op == BinaryOp::Sub && !kept.contains(Flags::NUW) && is_greater() { kept | Flags::NUW } else { kept }
     }
 
@@ -112,7 +113,8 @@ impl Term<'_> {
                     Math::CtPop | Math::Ctlz | Math::Cttz => Some(nothing.with_bounds(false, (0, self.width().into()))),
                     Math::SCmp | Math::UCmp => between(-1, 1),
                     Math::Abs if second.is(1) => between(0, i128::MAX),
-                    Math::USubSat => Some(nothing.given(mini_ir::IntPredicate::Ule, of(first)?)),
+                    Math::UAddSat => Some(nothing.given(Uge, of(first)?).given(Uge, of(second)?)),
+                    Math::USubSat => Some(nothing.given(Ule, of(first)?)),
                     _ => {
                         let (at_least, first, second) =
                             (function.preference()?.swapped().negated(), of(first)?, of(second)?);
@@ -189,15 +191,19 @@ impl Term<'_> {
         let is_declared = |set: &AttrSet| set.facts().dereferenceable > 0 || has_word(*set, "nonnull");
         match self.op() {
             Some(Op::Alloca(..)) => true,
+            Some(Op::Gep(Type::I8))
+                if self.has(Flags::NUW)
+                    && self.operands().nth(1).and_then(Self::int).is_some_and(|by| !by.is_zero()) =>
+            {
+                true
+            }
             Some(Op::Gep(_)) => {
                 self.flags().intersects(Flags::NUW | (Flags::INBOUNDS - Flags::NUSW)) && follow(self.operand(0))
             }
             Some(Op::Select) => self.operands().skip(1).all(follow),
             Some(Op::Phi) if self.operands().len() <= 4 => self.operands().step_by(2).all(follow),
             Some(Op::Load(_)) => self.has_metadata("nonnull"),
-            _ if self.is_constant() => {
-                self.compare(mini_ir::IntPredicate::Ne, self.scene.term(mini_ir::Const::zero(Type::PTR))).is(1)
-            }
+            _ if self.is_constant() => self.compare(Ne, self.scene.term(mini_ir::Const::zero(Type::PTR))).is(1),
             _ => self.attributes().iter().any(is_declared),
         }
     }

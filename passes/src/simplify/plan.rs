@@ -5,7 +5,7 @@
 use mini_ir::{
     BinaryOp, CastOp, Code, Const, Editor, Flags, Inst, Int, IntPredicate, Math, NewInst, Op, Position, Type, Value,
 };
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::{Scene, Term};
 
@@ -14,7 +14,6 @@ struct Step {
     flags: Flags,
     ty: Type,
     operands: SmallVec<[Value; 4]>,
-    inserted: Option<Value>,
 }
 
 /// Until it is inserted, a step goes by a number that no instruction has yet.
@@ -37,22 +36,32 @@ impl Plan {
     }
 
     /// Inserts what a planned `value` is computed from before `next`, as work of `origin`, and describes the last step.
-    pub fn prepare(&mut self, editor: &mut Editor, value: Value, next: Inst, origin: Option<Inst>) -> Option<NewInst> {
-        let index = self.index_of(value)?;
-        let Step { op, flags, ty, .. } = self.steps[index];
-        let mut operands = self.steps[index].operands.clone();
-        operands.iter_mut().for_each(|operand| *operand = self.insert(editor, *operand, next, origin));
-        Some(NewInst::new(op, ty, &operands).with_flags(flags).standing_for(origin.as_slice()))
+    pub fn prepare(&self, editor: &mut Editor, value: Value, next: Inst, origin: Option<Inst>) -> Option<NewInst> {
+        let last = self.index_of(value)?;
+        // A step's operands come before it.
+        let mut needed: SmallVec<[Option<Value>; 8]> = smallvec![None; last];
+        for index in (0..=last).rev() {
+            if index == last || needed[index].is_some() {
+                for &operand in &self.steps[index].operands {
+                    self.index_of(operand).inspect(|&earlier| needed[earlier] = Some(operand));
+                }
+            }
+        }
+        let describe = |step: &Step, real: &[Option<Value>]| {
+            let resolve = |&operand: &Value| self.index_of(operand).and_then(|index| real[index]).unwrap_or(operand);
+            let operands: SmallVec<[Value; 4]> = step.operands.iter().map(resolve).collect();
+            NewInst::new(step.op, step.ty, &operands).with_flags(step.flags).standing_for(origin.as_slice())
+        };
+        for index in 0..last {
+            let new = needed[index].map(|_| describe(&self.steps[index], &needed));
+            needed[index] = new.map(|new| editor.insert(Position::Before(next), new).into());
+        }
+        Some(describe(&self.steps[last], &needed))
     }
 
-    /// The real value for one that may be planned, which is then computed before `next`.
-    pub fn insert(&mut self, editor: &mut Editor, value: Value, next: Inst, origin: Option<Inst>) -> Value {
-        let Some(index) = self.index_of(value) else { return value };
-        if self.steps[index].inserted.is_none() {
-            let new = self.prepare(editor, value, next, origin);
-            self.steps[index].inserted = new.map(|new| editor.insert(Position::Before(next), new).into());
-        }
-        self.steps[index].inserted.expect("the step was just inserted")
+    /// The real value for one that may be planned, which is then computed before `next`, on no line.
+    pub fn insert(&self, editor: &mut Editor, value: Value, next: Inst) -> Value {
+        self.prepare(editor, value, next, None).map_or(value, |new| editor.insert(Position::Before(next), new).into())
     }
 }
 
@@ -62,7 +71,7 @@ impl<'a> Scene<'a> {
         self.fold(op, flags, ty, operands).unwrap_or_else(|| {
             let operands = operands.iter().map(|operand| operand.value).collect();
             let mut plan = self.plan.borrow_mut();
-            plan.steps.push(Step { op, flags, ty, operands, inserted: None });
+            plan.steps.push(Step { op, flags, ty, operands });
             self.term(Inst::from_u32(plan.first_number + plan.steps.len() as u32 - 1))
         })
     }

@@ -84,7 +84,7 @@ impl<'a, 'f> Sweep<'a, 'f> {
 
     /// Replaces `inst` with the equal term that `rule` gives, if it gives one.
     pub fn rewrite(&mut self, inst: Inst, rule: impl for<'s> FnOnce(Term<'s>) -> Option<Term<'s>>) -> bool {
-        let (Some(value), mut plan) = self.plan(inst, |term| rule(term).map(|term| term.value)) else { return false };
+        let (Some(value), plan) = self.plan(inst, |term| rule(term).map(|term| term.value)) else { return false };
         let bound = self.editor.inst_bound();
         match plan.prepare(self.editor, value, inst, Some(inst)) {
             Some(new) => self.remove(inst, |editor| _ = editor.rebuild(inst, new)),
