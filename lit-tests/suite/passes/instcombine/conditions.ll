@@ -80,6 +80,91 @@ join:
   ret i1 %r
 }
 
+; CHECK-LABEL: @twins(
+; CHECK-NEXT:  entry:
+; CHECK-NEXT:  br i1 %c, label %then, label %join
+; CHECK:       then:
+; CHECK-NEXT:  br label %join
+; CHECK:       join:
+; CHECK-NEXT:  ret i32 0
+define i32 @twins(i1 %c, i32 %x, i32 %y) {
+entry:
+  br i1 %c, label %then, label %join
+then:
+  br label %join
+join:
+  %a = phi i32 [ %x, %entry ], [ %y, %then ]
+  %b = phi i32 [ %y, %then ], [ %x, %entry ]
+  %r = sub i32 %a, %b
+  ret i32 %r
+}
+
+; CHECK-LABEL: @last_loads(
+; CHECK-NEXT:  br i1 %c, label %left, label %right
+; CHECK:       left:
+; CHECK-NEXT:  %l = getelementptr i8, ptr %p, i64 8
+; CHECK-NEXT:  br label %join
+; CHECK:       right:
+; CHECK-NEXT:  %m = getelementptr i8, ptr %p, i64 16
+; CHECK-NEXT:  br label %join
+; CHECK:       join:
+; CHECK-NEXT:  %1 = phi ptr [ %l, %left ], [ %m, %right ]
+; CHECK-NEXT:  %r = load ptr, ptr %1, align 8
+; CHECK-NEXT:  ret ptr %r
+define ptr @last_loads(i1 %c, ptr %p) {
+  br i1 %c, label %left, label %right
+left:
+  %l = getelementptr i8, ptr %p, i64 8
+  %a = load ptr, ptr %l
+  br label %join
+right:
+  %m = getelementptr i8, ptr %p, i64 16
+  %b = load ptr, ptr %m
+  br label %join
+join:
+  %r = phi ptr [ %a, %left ], [ %b, %right ]
+  ret ptr %r
+}
+
+; CHECK-LABEL: @overwritten_load_stays(
+; CHECK-NEXT:  br i1 %c, label %left, label %right
+; CHECK:       left:
+; CHECK-NEXT:  %l = getelementptr i8, ptr %p, i64 8
+; CHECK-NEXT:  %a = load ptr, ptr %l, align 8
+; CHECK-NEXT:  store ptr null, ptr %l, align 8
+; CHECK-NEXT:  br label %join
+; CHECK:       right:
+; CHECK-NEXT:  %m = getelementptr i8, ptr %p, i64 16
+; CHECK-NEXT:  %b = load ptr, ptr %m, align 8
+; CHECK-NEXT:  br label %join
+; CHECK:       join:
+; CHECK-NEXT:  %r = phi ptr [ %a, %left ], [ %b, %right ]
+; CHECK-NEXT:  ret ptr %r
+define ptr @overwritten_load_stays(i1 %c, ptr %p) {
+  br i1 %c, label %left, label %right
+left:
+  %l = getelementptr i8, ptr %p, i64 8
+  %a = load ptr, ptr %l
+  store ptr null, ptr %l
+  br label %join
+right:
+  %m = getelementptr i8, ptr %p, i64 16
+  %b = load ptr, ptr %m
+  br label %join
+join:
+  %r = phi ptr [ %a, %left ], [ %b, %right ]
+  ret ptr %r
+}
+
+; CHECK-LABEL: @product_overflows(
+; CHECK-NEXT:  %r = icmp ugt i8 %x, 10
+; CHECK-NEXT:  ret i1 %r
+define i1 @product_overflows(i8 %x) {
+  %p = call { i8, i1 } @llvm.umul.with.overflow.i8(i8 24, i8 %x)
+  %r = extractvalue { i8, i1 } %p, 1
+  ret i1 %r
+}
+
 ; CHECK-LABEL: @inverted_branch(
 ; CHECK-NEXT:  br i1 %c, label %yes, label %no, !prof !0
 ; CHECK:       no:

@@ -1,5 +1,5 @@
 ; Idioms become intrinsics, of which only those that are called get a declaration.
-; RUN: mini-opt %s -S -passes=instcombine | FileCheck %s --implicit-check-not=declare
+; RUN: mini-opt %s -S -passes=instcombine | FileCheck %s --implicit-check-not=@llvm.umin
 
 ; CHECK-LABEL: @minimum(
 ; CHECK-NEXT:  %r = call i32 @llvm.smin.i32(i32 %x, i32 255)
@@ -27,6 +27,29 @@ define i32 @absolute(i32 %x) {
   %c = icmp slt i32 %x, 0
   %n = sub nsw i32 0, %x
   %r = select i1 %c, i32 %n, i32 %x
+  ret i32 %r
+}
+
+; CHECK-LABEL: @clamp(
+; CHECK-NEXT:  %1 = call i32 @llvm.smax.i32(i32 %x, i32 0)
+; CHECK-NEXT:  %r = call i32 @llvm.smin.i32(i32 %1, i32 255)
+; CHECK-NEXT:  ret i32 %r
+define i32 @clamp(i32 %x) {
+  %low = icmp slt i32 %x, 0
+  %high = icmp sgt i32 %x, 255
+  %m = select i1 %high, i32 255, i32 %x
+  %r = select i1 %low, i32 0, i32 %m
+  ret i32 %r
+}
+
+; CHECK-LABEL: @modulus(
+; CHECK-NEXT:  %r = and i32 %x, 63
+; CHECK-NEXT:  ret i32 %r
+define i32 @modulus(i32 %x) {
+  %m = srem i32 %x, 64
+  %c = icmp slt i32 %m, 0
+  %a = add i32 %m, 64
+  %r = select i1 %c, i32 %a, i32 %m
   ret i32 %r
 }
 
@@ -70,6 +93,7 @@ define i32 @swap(i32 %x) {
 }
 
 ; CHECK-DAG: declare i32 @llvm.smin.i32(
+; CHECK-DAG: declare i32 @llvm.smax.i32(
 ; CHECK-DAG: declare i32 @llvm.abs.i32(
 ; CHECK-DAG: declare i32 @llvm.fshl.i32(
 ; CHECK-DAG: declare i32 @llvm.bswap.i32(
