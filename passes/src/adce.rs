@@ -140,13 +140,13 @@ fn sweep(editor: &mut Editor, dead: &[Inst], dead_branches: &[Inst], post_domina
         return;
     }
 
-    let (mut reached, mut pending) = (EntitySet::new(), vec![editor.entry()]);
+    let entry = editor.entry();
+    let (mut reached, mut pending) = (EntitySet::new(), vec![entry]);
     while let Some(block) = pending.pop() {
         if is_dead.contains(editor.terminator(block)) {
             editor.bypass(block, post_dominators.parent(block).expect("a branch without a post-dominator is live"));
         }
         pending.extend(editor.successors(block).filter(|&next| reached.insert(next)));
     }
-    let unreached: Vec<Block> = editor.blocks().skip(1).filter(|&block| !reached.contains(block)).collect();
-    editor.erase_blocks(&unreached);
+    editor.erase_unreachable_blocks(|block| block == entry || reached.contains(block));
 }

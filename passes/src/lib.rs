@@ -1,7 +1,6 @@
 //! mini-opt's passes. Each registers itself, so a program links them all with `use mini_passes as _;`.
 
 mod adce;
-mod correlated_propagation;
 mod dbg_rebase;
 mod dce;
 mod debug_info;
@@ -24,7 +23,6 @@ mod loop_reduce;
 mod loop_rotate;
 mod loop_simplify;
 mod loop_unroll;
-mod loop_unswitch;
 mod lower_expect;
 mod mem2reg;
 mod memory;

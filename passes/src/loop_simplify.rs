@@ -119,6 +119,7 @@ impl<'a> Simplifier<'a> {
             _ => Some(target),
         };
         let middle = editor.split_predecessors(target, sources, &editor.derived_name(target, suffix), next);
+        editor.edit_phis(target, |_, _, entries| entries.sort_by_key(|entry| entry.1 == middle));
         self.homes.extend(home.map(|home| (middle, home)));
         // A landing pad's other edges get a block too.
         let other = was_pad.then(|| editor.predecessors(target).find(|&from| from != middle)).flatten();
