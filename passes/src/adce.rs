@@ -37,6 +37,7 @@ fn adce(editor: &mut Editor, context: &mut PassContext) -> Preserved {
         }
     }
     sweep(editor, &others, &branches, &post_dominators);
+    editor.debug(|view| view.remove_records_out_of_scope());
     if branches.is_empty() { Preserved::cfg().if_changed(!others.is_empty()) } else { Preserved::none() }
 }
 

@@ -13,12 +13,25 @@ pub struct SsaVariable<'a> {
     phis: Vec<Option<Inst>>,
     /// The joins whose phis have no entries yet.
     incomplete: Vec<usize>,
+    dominators: &'a DomTree,
+    order: fn(&Code, Block) -> Vec<Block>,
 }
 
 /// Read afresh each time, because a stored value may be a load that has since been replaced.
 fn defined_value(code: &Code, definition: Value) -> Value {
     let store = definition.as_inst().filter(|&inst| matches!(code.op(inst), Op::Store(_)));
     store.map_or(definition, |store| code.operands(store)[0])
+}
+
+fn oldest_edge_first(code: &Code, block: Block) -> Vec<Block> {
+    code.predecessors(block).collect::<Vec<_>>().into_iter().rev().collect()
+}
+
+fn as_in_other_phis(code: &Code, block: Block) -> Vec<Block> {
+    match code.phis(block).find(|&phi| code.incoming(phi).len() > 0) {
+        Some(phi) => code.incoming(phi).map(|(_, from)| from).collect(),
+        None => code.predecessors(block).collect(),
+    }
 }
 
 impl<'a> SsaVariable<'a> {
@@ -32,7 +45,20 @@ impl<'a> SsaVariable<'a> {
     pub fn leaving(dominators: &'a DomTree, frontiers: &Frontiers, ty: Type, values: &[(Value, Block)]) -> Self {
         let reaching = ReachingDefs::new(dominators, frontiers, values.iter().map(|&(_, block)| block));
         let definitions = values.iter().map(|&(value, _)| value).collect();
-        Self { ty, definitions, phis: vec![None; reaching.joins().len()], reaching, incomplete: Vec::new() }
+        Self {
+            ty,
+            definitions,
+            phis: vec![None; reaching.joins().len()],
+            reaching,
+            incomplete: Vec::new(),
+            dominators,
+            order: oldest_edge_first,
+        }
+    }
+
+    /// Lists each phi's entries as its block's other phis do, which is LLVM's habit in loop passes.
+    pub fn like_other_phis(self) -> Self {
+        Self { order: as_in_other_phis, ..self }
     }
 
     fn value_of(&mut self, editor: &mut Editor, source: Source) -> Value {
@@ -71,9 +97,13 @@ impl<'a> SsaVariable<'a> {
     /// Fills in the phis, and names them in the order of their blocks.
     pub fn complete(&mut self, editor: &mut Editor, name: impl Fn(usize) -> Vec<u8>) {
         while let Some(index) = self.incomplete.pop() {
-            let predecessors: Vec<Block> = editor.predecessors(self.reaching.joins()[index]).collect();
-            let entry = |&block: &Block| (self.value_of(editor, self.reaching.leaving(block)), block);
-            let entries: Vec<(Value, Block)> = predecessors.iter().rev().map(entry).collect();
+            let (mut predecessors, dominators) = ((self.order)(editor, self.reaching.joins()[index]), self.dominators);
+            predecessors.sort_by_key(|&block| !dominators.is_reachable(block));
+            let entry = |block: Block| match dominators.is_reachable(block) {
+                true => (self.value_of(editor, self.reaching.leaving(block)), block),
+                false => (Const::poison(self.ty).into(), block),
+            };
+            let entries: Vec<(Value, Block)> = predecessors.into_iter().map(entry).collect();
             editor.set_incoming(self.phis[index].expect("an incomplete join has a phi"), &entries);
         }
         let mut phis: Vec<Inst> = self.phis.iter().flatten().copied().collect();

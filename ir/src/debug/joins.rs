@@ -3,15 +3,14 @@
 //! The record names phis if the join has ones that merge the right values, and otherwise says "unavailable".
 //! Without it, whoever later removes one of the paths (the back end does) would leave the other's value standing.
 
-use fxhash::{FxHashMap, FxHashSet};
+use fxhash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
+use super::scopes::Scopes;
 use super::{DebugView, Fragment, Gap, Loss, Record, RecordId, RecordKind, Variable};
 use crate::cfg::{DomTree, Frontiers, ReachingDefs, Source};
 use crate::code::Code;
 use crate::instruction::Op;
-use crate::metadata::Md;
-use crate::metadata::schema::Key;
 use crate::value::{Block, Inst, Value};
 
 /// A variable with more parts than this is reconciled as a whole, which keeps the work linear.
@@ -43,9 +42,6 @@ enum State {
     /// It differs from path to path, or is partly overwritten.
     Mixed,
 }
-
-/// The lexical scopes that a block's instructions are in, each with the call that it is inlined at.
-type Scopes = FxHashSet<(Md, Option<Md>)>;
 
 struct Reconciler<'a, 'v> {
     view: &'a mut DebugView<'v>,
@@ -262,17 +258,8 @@ impl Reconciler<'_, '_> {
         Some(Record { kind: RecordKind::Value, operands, assignment: None, was_declare: false, ..first.clone() })
     }
 
-    /// A block with no locations at all counts as being in every scope.
     fn is_in_scope(&mut self, variable: Variable, block: Block) -> bool {
-        let DebugView { context, code, ref info, .. } = *self.view;
-        let scopes = self.scopes.entry(block).or_insert_with(|| {
-            let mut scopes = Scopes::default();
-            for location in code.body(block).filter_map(|inst| info.location(inst)) {
-                context.metadata.scopes_around(location).take_while(|&scope| scopes.insert(scope)).for_each(drop);
-            }
-            scopes
-        });
-        let scope = context.metadata.field(variable.node, Key::Scope).as_node();
-        scopes.is_empty() || scope.is_none_or(|scope| scopes.contains(&(scope, variable.inlined_at)))
+        let scopes = self.scopes.entry(block).or_insert_with(|| Scopes::of(self.view, self.view.code.body(block)));
+        scopes.show(&self.view.context.metadata, variable)
     }
 }

@@ -14,6 +14,7 @@ mod overlay;
 mod recipe;
 mod record;
 mod salvage;
+mod scopes;
 mod strip;
 mod synthesize;
 mod timeline;
@@ -112,6 +113,8 @@ pub struct DebugInfo {
     inst_mentions: SecondaryMap<Inst, PackedOption<Mention>>,
     argument_mentions: FxHashMap<u32, PackedOption<Mention>>,
     overlay: overlay::Overlay,
+    /// Set by every change to a record.
+    pub(crate) is_touched: bool,
 }
 
 impl std::ops::Index<RecordId> for DebugInfo {
@@ -236,6 +239,7 @@ impl DebugInfo {
     /// Changes a record in place, and indexes the values that it newly names.
     pub(crate) fn update(&mut self, id: RecordId, change: impl FnOnce(&mut Record)) {
         let before = self.values_of(id);
+        self.is_touched = true;
         change(&mut self.records[id].record);
         self.values_of(id)
             .into_iter()
@@ -245,6 +249,7 @@ impl DebugInfo {
 
     /// Adds a record that is in no gap yet.
     fn create(&mut self, record: Record, block: Block) -> RecordId {
+        self.is_touched = true;
         let id = self.records.push(RecordNode { record, block: block.into(), next: None.into() });
         self.values_of(id).into_iter().for_each(|value| self.mention(id, value));
         id
@@ -273,6 +278,7 @@ impl DebugInfo {
 
     pub(crate) fn remove(&mut self, id: RecordId) {
         self.records[id].block = None.into();
+        self.is_touched = true;
     }
 
     /// Moves the records of one gap to the end of another. If the block differs, call [`Self::rehome`].

@@ -124,8 +124,9 @@ impl<'a> Editor<'a> {
     #[inline]
     pub fn debug(&mut self, edit: impl Fn(&mut DebugView) + Sync) {
         if self.debug.has_records() {
-            self.edits.debug_info = true;
+            self.debug.is_touched = false;
             edit(&mut self.view());
+            self.edits.debug_info |= self.debug.is_touched;
         }
     }
 

@@ -250,7 +250,8 @@ impl Motion<'_> {
         let first_load = accesses.iter().find(|&&inst| matches!(editor.op(inst), Op::Load(_)));
         let name = editor.derived_name(*first_load.unwrap_or(&load), "");
         let mut variable =
-            SsaVariable::new(editor, &self.dominators, frontiers, plan.ty, [&[load], &stores[..]].concat());
+            SsaVariable::new(editor, &self.dominators, frontiers, plan.ty, [&[load], &stores[..]].concat())
+                .like_other_phis();
         variable.replace_loads(editor, accesses);
         for &exit in exits.iter().filter(|_| plan.sinks_stores) {
             let value = variable.value_entering(editor, exit);

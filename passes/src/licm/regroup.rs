@@ -92,6 +92,8 @@ fn regroup_bounds(editor: &mut Editor, current: Loop, preheader: Block, outer: I
         else {
             return None;
         };
+        let predicate =
+            if editor.flags(compare).contains(Flags::SAMESIGN) { predicate.with_sign(true) } else { predicate };
         let predicate = if editor.operands(compare)[0] == variant { predicate } else { predicate.swapped() };
         Some((compare, (variant, predicate), limit))
     };

@@ -26,23 +26,13 @@ impl Condition {
         let (Op::ICmp(predicate), &[left, right]) = (code.op(compare), code.operands(compare)) else { return None };
         let predicate = match if if_true == to.into() { predicate } else { predicate.negated() } {
             // Either order will do, and front ends mark more as `nsw` than as `nuw`.
-            predicate if code.flags(compare).contains(Flags::SAMESIGN) => signed(predicate),
+            predicate if code.flags(compare).contains(Flags::SAMESIGN) => predicate.with_sign(true),
             predicate => predicate,
         };
         Some([
             Self { compare, left, predicate, right },
             Self { compare, left: right, predicate: predicate.swapped(), right: left },
         ])
-    }
-}
-
-fn signed(predicate: IntPredicate) -> IntPredicate {
-    match predicate {
-        IntPredicate::Ult => IntPredicate::Slt,
-        IntPredicate::Ule => IntPredicate::Sle,
-        IntPredicate::Ugt => IntPredicate::Sgt,
-        IntPredicate::Uge => IntPredicate::Sge,
-        other => other,
     }
 }
 
