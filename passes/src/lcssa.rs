@@ -17,8 +17,15 @@ mini_pm::register!(Pass::new(
 fn lcssa(editor: &mut Editor, context: &mut PassContext) -> Preserved {
     let (loops, dominators) = (context.get::<LoopInfo>(editor), context.get::<DomTree>(editor));
     let outermost = loops.loops().filter(|current| current.parent().is_none());
-    let mut pending: Vec<Inst> = outermost.flat_map(Loop::blocks).flat_map(|&block| editor.insts(block)).collect();
-    let mut inserted = 0;
+    let inserted = outermost.map(|current| close_nest(editor, current, &dominators)).sum();
+    context.count("phis inserted", inserted);
+    Preserved::cfg().if_changed(inserted > 0)
+}
+
+/// Closes the loop and those inside it. Returns how many phis that took.
+pub(crate) fn close_nest(editor: &mut Editor, nest: Loop, dominators: &DomTree) -> usize {
+    let mut pending: Vec<Inst> = nest.blocks().iter().flat_map(|&block| editor.insts(block)).collect();
+    let (loops, mut inserted) = (nest.info(), 0);
     while let Some(inst) = pending.pop() {
         let Some(home) = loops.loop_of(editor.block_of(inst)).filter(|_| editor.type_of(inst) != Type::TOKEN) else {
             continue;
@@ -31,15 +38,14 @@ fn lcssa(editor: &mut Editor, context: &mut PassContext) -> Preserved {
         };
         let outside: Vec<Use> = editor.uses(inst).filter(must_leave).collect();
         if !outside.is_empty() {
-            let phis = Closer { inst, home, dominators: &dominators, known: FxHashMap::default(), phis: Vec::new() }
-                .close(editor, outside);
+            let phis =
+                Closer { inst, home, dominators, known: FxHashMap::default(), phis: Vec::new() }.close(editor, outside);
             inserted += phis.len();
             // A new phi may itself be in a loop that its users are not in.
             pending.extend(phis);
         }
     }
-    context.count("phis inserted", inserted);
-    Preserved::cfg().if_changed(inserted > 0)
+    inserted
 }
 
 /// What stands for `value` in a dedicated exit of the loop: a phi if the loop defines it.

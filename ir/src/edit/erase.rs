@@ -23,6 +23,18 @@ impl Editor<'_> {
     }
 
     /// Replaces `inst` with another way to compute the same, which takes its place, name and debug info.
+    ///
+    /// ```
+    /// use mini_ir::{BinaryOp, Editor, NewInst, Op, Type};
+    ///
+    /// let mut module = mini_ir::read(b"define i32 @f(i32 %x) {  %twice = mul i32 %x, 2  ret i32 %twice }").unwrap();
+    /// let mut editor = Editor::new(&module.context, &mut module.functions[0]);
+    /// let product = editor.all_insts().next().unwrap();
+    /// let x = editor.operands(product)[0];
+    /// editor.rebuild(product, NewInst::new(Op::Binary(BinaryOp::Add), Type::I32, &[x, x]));
+    /// editor.finish(None);
+    /// assert!(module.to_string().contains("%twice = add i32 %x, %x"));
+    /// ```
     pub fn rebuild(&mut self, inst: Inst, new: NewInst) -> Inst {
         let new = self.insert(Position::After(inst), new.standing_for(&[inst]));
         self.debug.set_attachments(new, self.debug.attachments(inst));

@@ -175,6 +175,19 @@ impl<'a> Editor<'a> {
         inst
     }
 
+    /// Adds an instruction to the body of a block.
+    ///
+    /// ```
+    /// use mini_ir::{Editor, NewInst, Op, Position, Type};
+    ///
+    /// let mut module = mini_ir::read(b"define i32 @f(i32 %x) {  ret i32 %x }").unwrap();
+    /// let mut editor = Editor::new(&module.context, &mut module.functions[0]);
+    /// let ret = editor.terminator(editor.entry());
+    /// let freeze = NewInst::new(Op::Freeze, Type::I32, editor.operands(ret)).named("firm").standing_for(&[ret]);
+    /// editor.insert(Position::Before(ret), freeze);
+    /// editor.finish(None);
+    /// assert!(module.to_string().contains("%firm = freeze i32 %x"));
+    /// ```
     pub fn insert(&mut self, position: Position, new: NewInst) -> Inst {
         assert!(new.op != Op::Phi, "phis go through insert_phi");
         let inst = self.create(&new);

@@ -5,8 +5,11 @@ use mini_ir::{
     BinaryOp, Block, CastOp, Code, Const, Editor, Has, Inst, IntPredicate, NewInst, Op, Position, Type, Value,
     ValueKind, sole,
 };
-use mini_pm::analysis::{Atom, Extension, Loop, Polynomial, Term, TripCount};
+use mini_pm::analysis::{Atom, DomTree, Extension, Loop, Polynomial, Term, TripCount};
 use smallvec::SmallVec;
+
+/// Bounds the search for an instruction that computes the same already.
+const USERS_EXAMINED: usize = 16;
 
 /// Where arithmetic goes.
 #[derive(Clone, Copy)]
@@ -22,12 +25,13 @@ pub(crate) enum Place {
 pub(crate) struct Expander<'a> {
     within: Loop<'a>,
     preheader: Block,
+    dominators: &'a DomTree,
     hoisted: FxHashMap<(Op, Type, SmallVec<[Value; 3]>), Value>,
 }
 
 impl<'a> Expander<'a> {
-    pub(crate) fn new(within: Loop<'a>, preheader: Block) -> Self {
-        Self { within, preheader, hoisted: FxHashMap::default() }
+    pub(crate) fn new(within: Loop<'a>, preheader: Block, dominators: &'a DomTree) -> Self {
+        Self { within, preheader, dominators, hoisted: FxHashMap::default() }
     }
 
     pub(crate) fn emit(&mut self, editor: &mut Editor, place: Place, op: Op, ty: Type, operands: &[Value]) -> Value {
@@ -43,7 +47,15 @@ impl<'a> Expander<'a> {
         let indifferent =
             outer_loops.take_while(|outer| !operands.iter().any(|&operand| outer.defines(editor, operand)));
         let block = indifferent.map_while(|outer| outer.preheader(editor)).last().unwrap_or(self.preheader);
-        let value = editor.insert(Position::End(block), new).into();
+        let is_same = |&other: &Inst| {
+            let home = editor.block_of(other);
+            (editor.op(other), editor.type_of(other), editor.operands(other)) == (op, ty, operands)
+                && editor.flags(other).is_empty()
+                && self.dominators.dominates(home, block)
+                && self.within.info().loop_of(home).is_none_or(|around| around.contains(block))
+        };
+        let existing = operands.iter().flat_map(|&operand| editor.users(operand).take(USERS_EXAMINED)).find(is_same);
+        let value = existing.unwrap_or_else(|| editor.insert(Position::End(block), new)).into();
         self.hoisted.insert(key, value);
         value
     }

@@ -19,6 +19,8 @@ pub(crate) struct Induction {
     pub(crate) phi: Inst,
     /// Whether it is known never to come round to its start again.
     pub(crate) never_wraps: bool,
+    /// The value that the exit test waits for it to step to, and how many back edges that takes.
+    pub(crate) end: Option<(Value, Polynomial)>,
 }
 
 impl Induction {
@@ -31,7 +33,7 @@ impl Induction {
             let (ty, start) = (code.type_of(phi), code.incoming_from(phi, preheader?)?);
             let extends = |extension| evolution.recurrence(subject, phi.into(), extension, within).is_some();
             let never_wraps = recurrence.start.width() < 64 && (extends(Extension::Sign) || extends(Extension::Zero));
-            Some(Self { variable: Variable { ty, recurrence }, start, phi, never_wraps })
+            Some(Self { variable: Variable { ty, recurrence }, start, phi, never_wraps, end: None })
         };
         code.phis(within.header()).filter_map(induction).collect()
     }

@@ -77,8 +77,10 @@ fn recipe_for(
         code.uses(value).take(USES_EXAMINED).any(|slot| code.use_block(slot) != home && !is_dead(code.user(slot)))
     };
     let old = Old { view, recurrence: &gone.variable.recurrence, start: gone.start };
-    let recipes =
-        survivors.iter().flat_map(|induction| [old.directly(induction), old.by_iteration(induction)]).flatten();
+    let recipes = survivors
+        .iter()
+        .flat_map(|induction| [old.directly(induction), old.by_iteration(induction), old.by_remainder(induction)])
+        .flatten();
     recipes.min_by_key(|recipe| recipe.operands()[1..].iter().filter(|&&value| !is_at_hand(value)).count())
 }
 
@@ -137,10 +139,24 @@ impl Old<'_, '_> {
         (has_enough_bits || induction.never_wraps).then_some(())?;
 
         let mut recipe = self.recipe_from(induction)?;
-        recipe.with_value(MINUS, induction.start);
-        recipe.with_constant(MUL, inverse(step >> shift)).extend(width, false).with_constant(SHR, shift.into());
+        in_steps(recipe.with_value(MINUS, induction.start), step, width);
         self.combine(&mut recipe, MUL, &self.recurrence.stride)?;
         recipe.with_value(PLUS, self.start);
+        Some(recipe)
+    }
+
+    /// Counts back from the end, which the exit test keeps in a register when the start is long gone.
+    fn by_remainder(&self, induction: &Induction) -> Option<Recipe> {
+        let (Recurrence { start, stride }, (end, backedges)) = (self.recurrence, induction.end.as_ref()?);
+        let own = &induction.variable.recurrence.stride;
+        let (step, width) = (own.as_constant()?.wrapping_neg(), own.width());
+        (backedges.width() >= start.width()).then_some(())?;
+        let last = start.plus(&stride.times(&backedges.truncated(self.view.code, start.width()).offset(1)));
+
+        let mut recipe = self.recipe_from(induction)?;
+        in_steps(recipe.with_value(MINUS, *end), step, width);
+        self.combine(&mut recipe, MUL, &stride.scaled(-1))?;
+        self.combine(&mut recipe, PLUS, &last)?;
         Some(recipe)
     }
 
@@ -152,6 +168,12 @@ impl Old<'_, '_> {
         };
         Some(())
     }
+}
+
+/// Turns the distance on top of the stack into the number of steps that cover it.
+fn in_steps(recipe: &mut Recipe, step: i64, width: u32) {
+    let shift = step.trailing_zeros();
+    recipe.with_constant(MUL, inverse(step >> shift)).extend(width, false).with_constant(SHR, shift.into());
 }
 
 /// The inverse of an odd number modulo 2^64. Each of Newton's steps doubles the number of right bits, from three.

@@ -10,7 +10,7 @@ mod needless;
 mod widen;
 
 use mini_ir::Editor;
-use mini_pm::analysis::{Loop, ScalarEvolution};
+use mini_pm::analysis::{DomTree, Loop, ScalarEvolution};
 use mini_pm::{Parameter, Pass, PassContext, Preserved, Run};
 
 use crate::induction::expand::Expander;
@@ -32,7 +32,8 @@ fn indvars(editor: &mut Editor, current: Loop, context: &mut PassContext) -> Pre
     let Some(preheader) = current.preheader(editor).filter(|_| has_room) else { return Preserved::unchanged() };
     // Each step outdates what the last one found.
     let evolution = context.get::<ScalarEvolution>(editor);
-    let mut expander = Expander::new(current, preheader);
+    let dominators = context.get::<DomTree>(editor);
+    let mut expander = Expander::new(current, preheader, &dominators);
     let mut changed = false;
     let mut count = |what: &'static str, amount: usize| {
         context.count(what, amount);

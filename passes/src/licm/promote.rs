@@ -16,7 +16,7 @@ use mini_pm::analysis::{AliasAnalysis, Frontiers, MemoryLocation, ObjectKind, Su
 
 use super::Motion;
 use super::memory::{alias_tags, placement};
-use crate::lcssa::value_at_exit;
+use crate::lcssa::{close_nest, value_at_exit};
 use crate::ssa::SsaVariable;
 
 /// A loop's plain loads and stores of one invariant address.
@@ -101,6 +101,10 @@ impl Motion<'_> {
                 .count(if plan.sinks_stores { "locations promoted" } else { "locations promoted for loads only" }, 1);
         }
         editor.erase_if_dead(loads);
+        // The values may now be carried out of inner loops.
+        if current.own_blocks().count() < current.blocks().len() {
+            close_nest(editor, current, &self.dominators);
+        }
         plans.len()
     }
 

@@ -42,7 +42,7 @@ fn loop_reduce(editor: &mut Editor, current: Loop, context: &mut PassContext) ->
         let (uses, variables) = (linear.uses.len(), solution.variables.len());
         format!("loop rewritten; linear uses: {uses}, induction variables: {variables}")
     });
-    rewrite::apply(editor, &linear, &solution);
+    rewrite::apply(editor, &linear, &solution, &dominators);
     context.count("loops rewritten", 1);
     Preserved::cfg()
 }

@@ -1,7 +1,7 @@
 //! Puts a [`Solution`] in the place of a loop's linear code.
 
 use mini_ir::{Const, Editor, Inst, IntPredicate, NewInst, Op, Position, Type, Value};
-use mini_pm::analysis::{Extension, Polynomial, Recurrence, TripCount};
+use mini_pm::analysis::{DomTree, Extension, Polynomial, Recurrence, TripCount};
 
 use super::choose::{Formula, Solution};
 use super::uses::{LinearCode, LinearUse, Need};
@@ -9,8 +9,8 @@ use crate::induction::expand::{Expander, Place, insert_variable};
 use crate::induction::records::rebuild_records;
 use crate::induction::{Induction, Variable};
 
-pub(super) fn apply(editor: &mut Editor, linear: &LinearCode, solution: &Solution) {
-    let mut expander = Expander::new(linear.within, linear.preheader);
+pub(super) fn apply(editor: &mut Editor, linear: &LinearCode, solution: &Solution, dominators: &DomTree) {
+    let mut expander = Expander::new(linear.within, linear.preheader, dominators);
     // The variables are stepped last, so that only the exit test sees their next values.
     let mut end_of_latch = editor.terminator(linear.latch);
     if let Some(compare) = linear
@@ -30,9 +30,10 @@ pub(super) fn apply(editor: &mut Editor, linear: &LinearCode, solution: &Solutio
         }
         let stride = expander.expand(editor, &variable.recurrence.stride);
         let (phi, next) = insert_variable(editor, linear.within, start, stride, end_of_latch);
-        (Induction { variable: variable.clone(), start, phi, never_wraps: false }, next)
+        (Induction { variable: variable.clone(), start, phi, never_wraps: false, end: None }, next)
     };
-    let (inductions, steps): (Vec<Induction>, Vec<Inst>) = solution.variables.iter().enumerate().map(insert).unzip();
+    let (mut inductions, steps): (Vec<Induction>, Vec<Inst>) =
+        solution.variables.iter().enumerate().map(insert).unzip();
 
     let mut maybe_dead = Vec::new();
     for (used, (place, formula)) in linear.uses.iter().zip(&solution.formulas) {
@@ -41,7 +42,9 @@ pub(super) fn apply(editor: &mut Editor, linear: &LinearCode, solution: &Solutio
         match (formula, &used.need) {
             (Formula::Linear { scale, rest }, _) => rewriter.recompute(linear, used, scale, rest),
             (Formula::FinalValue, Need::ExitTest(_, Some(count))) => {
-                maybe_dead.push(rewriter.test_final_value(linear, end_of_latch, count))
+                let last = rewriter.test_final_value(linear, end_of_latch, count);
+                inductions[*place].end = (!count.may_be_negative).then(|| (last, count.backedges.clone()));
+                maybe_dead.push(end_of_latch);
             }
             (Formula::FinalValue, _) => unreachable!("only a counted exit test has a final value"),
         }
@@ -112,8 +115,8 @@ impl Rewriter<'_, '_, '_> {
         expander.add(editor, place, sum, Const::int(Type::int(rest.width()), rest.constant()).into())
     }
 
-    /// Returns the old comparison, which is now unused.
-    fn test_final_value(&mut self, linear: &LinearCode, compare: Inst, count: &TripCount) -> Inst {
+    /// Leaves the old comparison unused, and returns the final value.
+    fn test_final_value(&mut self, linear: &LinearCode, compare: Inst, count: &TripCount) -> Value {
         let Self { editor, expander, induction, next } = self;
         let (stride, before_loop) = (&induction.variable.recurrence.stride, Place::BeforeLoop);
         let distance = expander.distance(editor, count, 1, stride);
@@ -124,7 +127,7 @@ impl Rewriter<'_, '_, '_> {
         let test = NewInst::new(op, Type::I1, &[(*next).into(), last]).named("exitcond").standing_for(&[compare]);
         let test = editor.insert(Position::Before(compare), test);
         editor.replace_uses(compare, test);
-        compare
+        last
     }
 }
 
@@ -138,6 +141,7 @@ fn erase_old_code(editor: &mut Editor, linear: &LinearCode, inductions: &[Induct
             start,
             phi,
             never_wraps: false,
+            end: None,
         });
         // Two different values, so that the editor does not take the phi for its start.
         editor

@@ -15,7 +15,12 @@ use super::dwarf::{ARG, ENTRY_VALUE, IMPLICIT_POINTER};
 use super::timeline::{Entry, Timeline};
 use super::{DebugInfo, DebugView, Expression, Gap, Loss, Record, RecordId, RecordKind};
 use crate::code::Code;
-use crate::value::Inst;
+use crate::instruction::Op;
+use crate::metadata::Metadata;
+use crate::value::{Block, Inst};
+
+/// How many blocks are searched for a rival on the way to a join.
+const BLOCKS_EXAMINED: usize = 16;
 
 /// How to keep one record right.
 #[derive(Clone, Copy, PartialEq)]
@@ -39,6 +44,7 @@ struct Plan {
 
 struct Guard<'a> {
     code: &'a Code,
+    metadata: &'a Metadata,
     timeline: &'a Timeline,
     lifetimes: Lifetimes<'a>,
     twins: Twins,
@@ -52,7 +58,14 @@ impl DebugView<'_> {
         let (code, timeline) = (self.code, &Timeline::tidying(self));
         let lifetimes = Lifetimes::new(self.context, code, timeline);
         let takes_lone_lists = self.context.module_flag("debug-info-assignment-tracking").is_none_or(|on| on == 0);
-        let mut guard = Guard { code, timeline, lifetimes, twins: Twins::default(), takes_lone_lists };
+        let mut guard = Guard {
+            code,
+            metadata: &self.context.metadata,
+            timeline,
+            lifetimes,
+            twins: Twins::default(),
+            takes_lone_lists,
+        };
         let mut plans: Vec<Plan> = timeline.entries().iter().map(|entry| self.plan(&mut guard, entry)).collect();
         endings::abandon_enclosed_records(self.info, timeline, &mut plans);
         timeline.entries().iter().zip(plans).for_each(|(entry, plan)| guard.carry_out(self.info, entry, plan));
@@ -67,7 +80,10 @@ impl DebugView<'_> {
             Some(record) => self.info.overlay_replace(entry.id, record),
             None => entry.id,
         };
-        let remedy = if !self.escapes_masks(id) {
+        // Instruction selection drops an unused phi with its records, and leaves the variable's older value standing.
+        let is_unused_phi = |inst: Inst| self.code.op(inst) == Op::Phi && !self.code.is_used(inst);
+        let names_unused_phi = self.info[id].operands.iter().filter_map(|value| value.as_inst()).any(is_unused_phi);
+        let remedy = if names_unused_phi || !self.escapes_masks(id) {
             Remedy::Abandon
         } else if guard.may_be_scheduled_early(entry, &self.info[id]) {
             Remedy::End
@@ -129,15 +145,42 @@ impl Guard<'_> {
         })
     }
 
-    /// A join may be reached with another value, and an earlier block is allocated too soon, so those are left alone.
+    /// An earlier block is allocated too soon, so those are left alone.
     fn restate_in_successors(&self, info: &mut DebugInfo, entry: &Entry, record: &Record) {
         let code = self.code;
-        for next in code.successors(entry.block).filter(|&next| code.predecessors(next).nth(1).is_none()) {
-            let is_later = self.timeline.time_of(code.terminator(next)) > entry.time;
-            if let Some(gap) = Gap::first(code, next).filter(|_| is_later && next != entry.block) {
+        let mut seen = fxhash::FxHashSet::default();
+        for next in code.successors(entry.block).filter(|&next| seen.insert(next)) {
+            let is_later = self.timeline.time_of(code.terminator(next)) > entry.time && next != entry.block;
+            if let Some(gap) =
+                Gap::first(code, next).filter(|_| is_later && self.holds_on_every_path(info, entry, record, next))
+            {
                 info.overlay_push_front(gap, next, record.clone());
             }
         }
+    }
+
+    /// Whether every path to `target` comes from the entry's block, with no other record about the variable since.
+    fn holds_on_every_path(&self, info: &DebugInfo, entry: &Entry, record: &Record, target: Block) -> bool {
+        let code = self.code;
+        let is_rival = |id: RecordId| {
+            info[id].subject == record.subject
+                && info[id].variable(self.metadata) == record.variable(self.metadata)
+                && info[id] != *record
+        };
+        let mut between = vec![target];
+        for next in 0..BLOCKS_EXAMINED {
+            let Some(&block) = between.get(next) else { return true };
+            if block == code.entry() || next > 0 && info.records_of(code, block).any(is_rival) {
+                return false;
+            }
+            for from in code.predecessors(block).filter(|&from| from != entry.block) {
+                if from == target || between.len() > BLOCKS_EXAMINED {
+                    return false;
+                }
+                between.extend((!between.contains(&from)).then_some(from));
+            }
+        }
+        false
     }
 }
 

@@ -6,12 +6,17 @@ use super::Guard;
 use crate::debug::Record;
 use crate::debug::timeline::Entry;
 use crate::instruction::{CastOp, Op};
-use crate::value::Value;
+use crate::value::{Inst, Value};
+
+/// Keeps the work linear.
+const LOOKAHEAD: usize = 16;
 
 impl Guard<'_> {
     pub(super) fn may_be_scheduled_early(&mut self, entry: &Entry, record: &Record) -> bool {
         entry.has_rival
-            && (record.operands.iter().any(|&value| self.clings_to(entry, value)) || self.precedes_shared_cast(entry))
+            && (record.operands.iter().any(|&value| self.clings_to(entry, value))
+                || self.precedes_shared_cast(entry)
+                || self.precedes_shared_select(entry))
     }
 
     /// A value that takes several machine instructions has all its records emitted with the last of them.
@@ -23,6 +28,17 @@ impl Guard<'_> {
         let Some((_, defined)) = self.unspilled(entry, eldest) else { return false };
         eldest.as_inst().is_some_and(|inst| self.code.op(inst) != Op::Phi)
             && self.lifetimes.has_call(entry.block, defined, entry.time)
+    }
+
+    /// Selects that share a condition each get a copy of the comparison, and may then all move above earlier calls.
+    fn precedes_shared_select(&mut self, entry: &Entry) -> bool {
+        let code = self.code;
+        let is_select = |inst: &Inst| code.op(*inst) == Op::Select;
+        let shares =
+            |select: Inst| code.users(code.operands(select)[0]).take(LOOKAHEAD).filter(is_select).nth(1).is_some();
+        let following = std::iter::successors(Some(entry.before), |&inst| code.next(inst)).take(LOOKAHEAD);
+        following.take_while(|&inst| code.op(inst).signature().is_none()).filter(is_select).any(shares)
+            && self.lifetimes.has_call(entry.block, 0, entry.time)
     }
 
     /// A record is emitted before the instruction that follows it, wherever that goes. Narrowing earlier arithmetic

@@ -31,7 +31,7 @@ done:
 ; The store may never run, and %p may be read-only or shared, so only the load goes.
 ; CHECK-LABEL: @load_only(
 ; CHECK:       %p.promoted = load i32, ptr %p
-; CHECK:       [[X:%.*]] = phi i32 [ %p.promoted, %entry ], [ %next, %latch ]
+; CHECK:       [[X:%.*]] = phi i32 [ %next, %latch ], [ %p.promoted, %entry ]
 ; CHECK-NEXT:  %next = add i32 [[X]], 1
 ; CHECK:       latch:
 ; CHECK-NEXT:  store i32 %next, ptr %p
