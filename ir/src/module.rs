@@ -92,6 +92,9 @@ impl std::ops::Deref for Body<'_> {
     }
 }
 
+/// A caller, a call in it, and a node of the callee's.
+type InlinedNode = (GlobalId, Inst, Md);
+
 /// Everything in a module but the bodies, and so all that a function pass may know about the rest of it.
 #[derive(Clone, Default)]
 pub struct Context {
@@ -111,7 +114,7 @@ pub struct Context {
     pub spares: crate::intrinsics::Spares,
     /// The node that stands for another in the body inlined at some call. Clones of the context share the table, so
     /// that the same edits give a function and its twin the same nodes.
-    pub(crate) renewed_nodes: Arc<Mutex<FxHashMap<(GlobalId, Inst, Md), Md>>>,
+    pub(crate) renewed_nodes: Arc<Mutex<FxHashMap<InlinedNode, Md>>>,
     pub(crate) erased: EntitySet<GlobalId>,
 }
 

@@ -209,5 +209,5 @@ fn inlined_name(callee: Body, value: impl Into<Value>) -> smallvec::SmallVec<[u8
 fn inlined_flags(flags: Flags, site: Flags) -> Flags {
     let tails = Flags::TAIL | Flags::MUSTTAIL;
     let is_tail = flags.intersects(tails) && site.intersects(tails);
-    flags - tails | if is_tail { Flags::TAIL } else { Flags::empty() }
+    (flags - tails) | if is_tail { Flags::TAIL } else { Flags::empty() }
 }
