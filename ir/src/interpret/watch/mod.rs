@@ -53,6 +53,8 @@ pub struct Trace {
     pub ending: Ending,
     /// Where the run ended, unless it returned.
     pub place: Option<(GlobalId, Inst)>,
+    /// The functions that were running then. Their latest instructions are not counted.
+    pub unfinished: Vec<GlobalId>,
     /// Sorted by object and offset.
     pub memory: Vec<Change>,
     pub instructions: Vec<(GlobalId, u64)>,
@@ -114,8 +116,9 @@ impl Program<'_> {
         });
         let memory = machine.changes(|object| !machine.is_passed_by_value(function, object));
         let (place, instructions) = (machine.backtrace().first().copied(), machine.instructions());
+        let unfinished = machine.backtrace().iter().map(|frame| frame.0).collect();
         let Watch { inputs, events, output, stops, .. } = machine.watch.take().expect("it was set above");
-        (inputs, Trace { events, output, stops, ending, place, memory, instructions })
+        (inputs, Trace { events, output, stops, ending, place, unfinished, memory, instructions })
     }
 }
 

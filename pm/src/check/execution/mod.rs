@@ -33,7 +33,7 @@ struct Trial {
     inputs: Inputs,
     limits: Limits,
     /// The functions that the original runs.
-    reached: Vec<Ident>,
+    reached: FxHashSet<Ident>,
 }
 
 /// A difference between two runs, in words that follow the pass's name.
@@ -72,8 +72,8 @@ fn trials_for(program: &Program, function: &Function, wanted: usize) -> Result<V
             _ if is_repeat => break,
             ending @ (Ending::Undefined(_) | Ending::Unsupported(_)) => obstacle = Some(ending),
             _ => {
-                let reached =
-                    trace.instructions.iter().map(|entry| name_of(program.module(), entry.0)).chain([name]).collect();
+                let entered = trace.instructions.iter().map(|entry| entry.0).chain(trace.unfinished);
+                let reached = entered.map(|id| name_of(program.module(), id)).chain([name]).collect();
                 trials.push(Trial { function: name, inputs, limits, reached });
                 if trials.len() == wanted {
                     break;
