@@ -39,6 +39,7 @@ fn syntax() {
     refused("@g = global float »0.1", "exactly");
     refused("@g = global [2 x i8] »[i8 1]", "members");
     refused("target »datalayout = \"i64:3\"", "'i64:3'");
+    body_refused("»\u{a0}ret void", "expected an instruction, but found the invisible character U+00A0");
     body_refused("»frobnicate i32 %x", "expected an instruction");
     body_refused("%y = add i32 %x, »%z\nret void", "%z is not defined");
     body_refused("%y = add i32 %x,»\nret void", "expected a value");
@@ -64,7 +65,9 @@ fn attributes() {
 
 #[test]
 fn intrinsics() {
-    refused("»declare void @llvm.memcpy.p0.p0.i64(ptr, ptr)", "@llvm.memcpy cannot have the type");
+    let mistyped = "declare void @llvm.memcpy()";
+    assert_eq!(mini_ir::read(mistyped.as_bytes()).unwrap().to_string().trim(), mistyped);
+    refused(&format!("{mistyped} define void @f() {{ call void »@llvm.memcpy() ret void }}"), "cannot have the type");
     body_refused("call i32 »@llvm.smax(i32 %x, i64 1)\nret void", "@llvm.smax cannot have the type");
     body_refused("»call i32 @llvm.abs(i32 %x, i1 %c)\nret void", "argument 2 of this intrinsic must be a number");
     body_refused("»call void @llvm.lifetime.end(ptr %p)\nret void", "must name an alloca");

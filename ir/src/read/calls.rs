@@ -97,8 +97,11 @@ impl<'a> BodyParser<'a> {
         let (scope, context, pointer) = (self.scope, self.context, self.operand_types[0]);
         let name = RawName::Named(name);
         let written = scope.globals.get(&name).copied();
-        let has_type =
-            |&id: &GlobalId| context.globals[id].as_function().is_none_or(|header| header.signature.ty == ty);
+        let has_type = |&id: &GlobalId| {
+            context.globals[id]
+                .as_function()
+                .is_none_or(|header| header.signature.ty == ty && !scope.mistyped.contains(&context.globals[id].name))
+        };
         let (mut callee, mut upgraded) = (written.filter(has_type), None);
         if callee.is_none() {
             let declaration = Declaration::of(name.interned(), ty)?;

@@ -49,9 +49,13 @@ impl Global {
     /// Checks a function's attributes. A known intrinsic gets LLVM's instead, with its proper name and type.
     fn settle_signature(&mut self) -> std::result::Result<(), String> {
         let GlobalKind::Function(header) = &mut self.kind else { return Ok(()) };
-        match Declaration::of(self.name, header.signature.ty)? {
-            None => check_attributes(header.signature, header.signature.types().1),
-            Some(Declaration { name, signature, .. }) => {
+        match Declaration::of(self.name, header.signature.ty) {
+            Err(_) => {
+                header.intrinsic = Some(Intrinsic::Other);
+                Ok(())
+            }
+            Ok(None) => check_attributes(header.signature, header.signature.types().1),
+            Ok(Some(Declaration { name, signature, .. })) => {
                 if name != self.name || signature.ty != header.signature.ty {
                     (self.name, self.unnamed_addr, self.qualifiers) = (name, None, Vec::new());
                 }

@@ -57,6 +57,18 @@ impl ReadError {
     fn at<T>(offset: usize, message: impl Into<String>) -> Result<T> {
         Err(Box::new(Self { offset, message: message.into() }))
     }
+
+    /// Text that was pasted from a page or a terminal may hold characters that the quoted line does not show.
+    fn naming_the_invisible(mut self: Box<Self>, text: &[u8]) -> Self {
+        let next = text.get(self.offset..).and_then(|rest| rest.utf8_chunks().next()?.valid().chars().next());
+        let is_invisible = |c: &char| {
+            !c.is_ascii_whitespace() && (c.is_whitespace() || c.is_control() || matches!(c, '\u{200b}' | '\u{feff}'))
+        };
+        if let Some(character) = next.filter(is_invisible) {
+            self.message += &format!(", but found the invisible character U+{:04X}", u32::from(character));
+        }
+        *self
+    }
 }
 
 /// Reads and verifies a module.
@@ -69,7 +81,7 @@ impl Module {
     ///
     /// They cannot be set afterwards, since the layout gives the alignments that the text leaves out.
     pub fn read_for(text: &[u8], triple: Option<&str>, layout: Option<&str>) -> std::result::Result<Self, ReadError> {
-        read_module(text, Target { triple, layout }).map_err(|error| *error)
+        read_module(text, Target { triple, layout }).map_err(|error| error.naming_the_invisible(text))
     }
 }
 
@@ -124,11 +136,14 @@ fn declare_globals<'a>(outline: &Outline<'a>, scope: &mut Scope<'a>, context: &C
                 if debug_intrinsic(text).is_none() {
                     let header = Parser::new(scope, context, span).function_header()?.0;
                     let ty = header.as_function().expect("it is a function").signature.ty;
-                    let proper =
-                        Declaration::of(header.name, ty).or_else(|message| ReadError::at(span.start, message))?;
-                    match proper.filter(|proper| proper.name != header.name || proper.old_form.is_some()) {
-                        Some(proper) => outdated.push((span, name, Some(proper.name))),
-                        None => entries.push((span, name, Some(header.name))),
+                    match Declaration::of(header.name, ty) {
+                        Ok(Some(proper)) if proper.name != header.name || proper.old_form.is_some() => {
+                            outdated.push((span, name, Some(proper.name)))
+                        }
+                        verdict => {
+                            scope.mistyped.extend(verdict.is_err().then_some(header.name));
+                            entries.push((span, name, Some(header.name)));
+                        }
                     }
                 }
             }

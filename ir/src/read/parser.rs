@@ -4,7 +4,7 @@ use std::ops::{Deref, DerefMut};
 
 use cranelift_entity::EntityRef;
 use foldhash::HashMap;
-use fxhash::FxHashMap;
+use fxhash::{FxHashMap, FxHashSet};
 use parking_lot::{Mutex, RwLock};
 
 use super::cursor::{Cursor, RawName};
@@ -27,6 +27,8 @@ pub(super) struct Scope<'a> {
     pub(super) globals: HashMap<RawName<'a>, GlobalId>,
     /// The declared intrinsics by their proper names, which may not be those in `globals`.
     pub(super) intrinsics: FxHashMap<Ident, GlobalId>,
+    /// Those with types that they cannot have. Such a declaration is harmless until it is called.
+    pub(super) mistyped: FxHashSet<Ident>,
     pub(super) nodes: NodeNumbers,
     /// Each `blockaddress`, with its place in the text.
     pub(super) block_addresses: Mutex<Vec<(usize, GlobalId, Ident)>>,

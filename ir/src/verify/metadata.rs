@@ -1,7 +1,6 @@
 //! Each debug-info node must name nodes of the right kinds.
 
 use cranelift_entity::EntityRef;
-use fxhash::FxHashSet;
 use rayon::prelude::*;
 
 use super::{Site, Verdict, Violation, at, require};
@@ -23,12 +22,11 @@ pub(crate) fn verify_metadata(context: &Context) -> Result<(), Violation> {
             "LLVM would discard this debug info: !llvm.module.flags lacks !{i32 2, !\"Debug Info Version\", i32 3}";
         return at(Site::Node(first), Err(message.into()));
     }
-    let units: FxHashSet<Md> = units.iter().copied().collect();
-    let check = |id: Md| at(Site::Node(id), check_node(metadata, &units, id)).err();
+    let check = |id: Md| at(Site::Node(id), check_node(metadata, id)).err();
     (0..metadata.read_count()).into_par_iter().map(Md::new).find_map_first(check).map_or(Ok(()), Err)
 }
 
-fn check_node(metadata: &Metadata, units: &FxHashSet<Md>, id: Md) -> Verdict {
+fn check_node(metadata: &Metadata, id: Md) -> Verdict {
     let is_local_scope = |scope: Md| metadata.kind(scope).is_some_and(DiKind::is_local_scope);
     let (kind, fields) = match &metadata[id].content {
         Content::Descriptor(kind, fields) => (*kind, fields),
@@ -72,10 +70,6 @@ fn check_node(metadata: &Metadata, units: &FxHashSet<Md>, id: Md) -> Verdict {
         }
         DiKind::Subprogram => {
             let unit = metadata.field(id, Key::Unit).as_node();
-            require!(
-                unit.is_none_or(|unit| units.contains(&unit)),
-                "the subprogram's unit is not listed in !llvm.dbg.cu"
-            );
             let is_definition = matches!(metadata.field(id, Key::SpFlags), MdOperand::Word(flags) if memchr::memmem::find(flags.bytes(), b"DISPFlagDefinition").is_some());
             require!(!is_definition || unit.is_some(), "a subprogram that is a definition needs a 'unit'");
         }
