@@ -134,6 +134,7 @@ fn debug_info() {
     let between_phis = "a:\nbr label %b\nb:\n%y = phi i32 [0, %a]\n#dbg_value(i32 %y, !7, !DIExpression(), !5)\n»%z = phi i32 [0, %a]\nret void";
     body_refused(between_phis, "every debug record");
     body_refused("»ret void, !dbg !6", "another function");
+    body_refused("ret void, !dbg »!DILocation(scope: !7)", "scope must be a subprogram or a block");
     body_refused("»ret void, !dbg !1", "must be a !DILocation");
     body_refused("»#dbg_value(i32 %x, !1, !DIExpression(), !5)\nret void", "!DILocalVariable");
     body_refused("»#dbg_value(i32 %x, !7, !DIExpression(DW_OP_LLVM_fragment, 16, 32), !5)\nret void", "proper part");

@@ -9,6 +9,7 @@ use crate::debug::{Expression, dwarf};
 use crate::intern::Symbol;
 use crate::metadata::schema::{Class, DiKind, Key};
 use crate::metadata::{Content, Location, Md, MdOperand, Node};
+use crate::verify::check_node;
 
 impl<'a> Parser<'a> {
     /// `!0 = ...`
@@ -48,7 +49,13 @@ impl<'a> Parser<'a> {
                 .map_or_else(|| ReadError::at(start, format!("!{number} is not defined")), Ok);
         }
         let (distinct, content) = (self.eat_word("distinct"), self.nested(Self::content)?);
-        Ok(if distinct { self.context.metadata.distinct(|_| content) } else { self.context.metadata.uniqued(content) })
+        let metadata = &*self.context.metadata;
+        let id = if distinct { metadata.distinct(|_| content) } else { metadata.uniqued(content) };
+        // Those within definitions are verified with them.
+        if self.scope.nodes.are_read {
+            check_node(metadata, id).or_else(|message| ReadError::at(start, message))?;
+        }
+        Ok(id)
     }
 
     /// `!kind !0`

@@ -183,6 +183,7 @@ fn read_metadata(outline: &Outline, scope: &mut Scope, context: &mut Context) ->
     let unfinished = Arc::into_inner(std::mem::take(&mut context.metadata)).expect("no parser is left");
     let (metadata, representatives) = unfinished.finish(nodes);
     (context.metadata, scope.nodes.nodes) = (Arc::new(metadata), representatives);
+    scope.nodes.are_read = true;
 
     let mut places = fxhash::FxHashMap::default();
     for &span in &outline.named_metadata {

@@ -41,6 +41,8 @@ pub(super) struct NodeNumbers {
     /// The node that the definition at each place stands for.
     pub(super) nodes: Vec<Md>,
     pub(super) count: usize,
+    /// Whether all definitions have been read, so that a node can be looked into.
+    pub(super) are_read: bool,
 }
 
 impl NodeNumbers {

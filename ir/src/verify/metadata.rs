@@ -26,7 +26,7 @@ pub(crate) fn verify_metadata(context: &Context) -> Result<(), Violation> {
     (0..metadata.read_count()).into_par_iter().map(Md::new).find_map_first(check).map_or(Ok(()), Err)
 }
 
-fn check_node(metadata: &Metadata, id: Md) -> Verdict {
+pub(crate) fn check_node(metadata: &Metadata, id: Md) -> Verdict {
     let is_local_scope = |scope: Md| metadata.kind(scope).is_some_and(DiKind::is_local_scope);
     let (kind, fields) = match &metadata[id].content {
         Content::Descriptor(kind, fields) => (*kind, fields),

@@ -13,7 +13,7 @@ mod structure;
 pub(crate) use self::attributes::check_attributes;
 pub(crate) use self::debug_info::verify_debug_info;
 pub use self::globals::verify_globals;
-pub(crate) use self::metadata::verify_metadata;
+pub(crate) use self::metadata::{check_node, verify_metadata};
 pub(crate) use self::operations::{check_operation, result_type};
 pub(crate) use self::structure::verify_code;
 use crate::cfg::DomTree;
