@@ -59,7 +59,7 @@ impl ReadError {
     }
 
     /// Text that was pasted from a page or a terminal may hold characters that the quoted line does not show.
-    fn naming_the_invisible(mut self: Box<Self>, text: &[u8]) -> Self {
+    fn naming_the_invisible(mut self, text: &[u8]) -> Self {
         let next = text.get(self.offset..).and_then(|rest| rest.utf8_chunks().next()?.valid().chars().next());
         let is_invisible = |c: &char| {
             !c.is_ascii_whitespace() && (c.is_whitespace() || c.is_control() || matches!(c, '\u{200b}' | '\u{feff}'))
@@ -67,7 +67,7 @@ impl ReadError {
         if let Some(character) = next.filter(is_invisible) {
             self.message += &format!(", but found the invisible character U+{:04X}", u32::from(character));
         }
-        *self
+        self
     }
 }
 
