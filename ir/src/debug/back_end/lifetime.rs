@@ -60,6 +60,10 @@ impl<'a> Lifetimes<'a> {
         self.summary(value).is_live_out
     }
 
+    pub(super) fn is_read_before_call(&mut self, value: Value, block: Block) -> bool {
+        self.within(value, block).start.is_some_and(|start| self.has_call(block, start - 1, Time::MAX))
+    }
+
     /// Whether the block makes a call that is later than `after` and no later than `until`.
     pub(super) fn has_call(&mut self, block: Block, after: Time, until: Time) -> bool {
         let Self { context, code, timeline, .. } = *self;

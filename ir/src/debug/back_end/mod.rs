@@ -9,6 +9,9 @@ mod scheduler;
 mod subregisters;
 mod twins;
 
+use fxhash::FxHashSet;
+use smallvec::SmallVec;
+
 use self::lifetime::Lifetimes;
 use self::twins::Twins;
 use super::dwarf::{ARG, ENTRY_VALUE, IMPLICIT_POINTER};
@@ -119,12 +122,28 @@ impl Guard<'_> {
             }
             _ => true,
         };
-        if !is_cut_short {
+        // A record that has followed its operand into a slot also follows it out again, and is lost at the next call.
+        let spilled = record.operands.first().copied().filter(|&value| {
+            remedy == Remedy::Keep
+                && value.as_inst().is_some_and(|inst| self.code.op(inst) != Op::Phi)
+                && self.code.defining_block(value) == Some(entry.block)
+        });
+        let mut seen = FxHashSet::default();
+        let mut is_at_risk = |next: &Block| match spilled {
+            _ if is_cut_short => seen.insert(*next),
+            Some(value) => seen.insert(*next) && self.lifetimes.is_read_before_call(value, *next),
+            None => false,
+        };
+        let at_risk: SmallVec<[Block; 2]> = match remedy == Remedy::Abandon || entry.is_superseded {
+            true => SmallVec::new(),
+            false => self.code.successors(entry.block).filter(&mut is_at_risk).collect(),
+        };
+        if !is_cut_short && at_risk.is_empty() {
             return;
         }
         let record = record.clone();
-        if remedy != Remedy::Abandon && !entry.is_superseded && self.outlives_block(entry, &record) {
-            self.restate_in_successors(info, entry, &record);
+        if self.outlives_block(entry, &record) {
+            at_risk.into_iter().for_each(|next| self.restate(info, entry, &record, next));
         }
         match remedy {
             Remedy::Exempt | Remedy::Keep => {}
@@ -146,16 +165,12 @@ impl Guard<'_> {
     }
 
     /// An earlier block is allocated too soon, so those are left alone.
-    fn restate_in_successors(&self, info: &mut DebugInfo, entry: &Entry, record: &Record) {
-        let code = self.code;
-        let mut seen = fxhash::FxHashSet::default();
-        for next in code.successors(entry.block).filter(|&next| seen.insert(next)) {
-            let is_later = self.timeline.time_of(code.terminator(next)) > entry.time && next != entry.block;
-            if let Some(gap) =
-                Gap::first(code, next).filter(|_| is_later && self.holds_on_every_path(info, entry, record, next))
-            {
-                info.overlay_push_front(gap, next, record.clone());
-            }
+    fn restate(&self, info: &mut DebugInfo, entry: &Entry, record: &Record, next: Block) {
+        let is_later = self.timeline.time_of(self.code.terminator(next)) > entry.time && next != entry.block;
+        if let Some(gap) =
+            Gap::first(self.code, next).filter(|_| is_later && self.holds_on_every_path(info, entry, record, next))
+        {
+            info.overlay_push_front(gap, next, record.clone());
         }
     }
 

@@ -6,7 +6,7 @@ target triple = "x86_64-pc-linux-gnu"
 ; CHECK:       [[END:%.*]] = getelementptr i8, ptr %p, i64 2400
 ; CHECK:       loop:
 ; CHECK-NEXT:  %lsr.iv = phi ptr [ %p, %entry ], [ %lsr.iv.next, %loop ]
-; CHECK-NEXT:  #dbg_value(!DIArgList(ptr %lsr.iv, ptr %p), {{.*}}, !DIExpression(DW_OP_LLVM_arg, 0, DW_OP_LLVM_arg, 1, DW_OP_minus, DW_OP_consts, 12297829382473034411, DW_OP_mul, DW_OP_constu, 3, DW_OP_shr, DW_OP_stack_value),
+; CHECK-NEXT:  #dbg_value(!DIArgList(ptr %lsr.iv, ptr [[END]]), {{.*}} DW_OP_constu, 6148914691236517205, DW_OP_mul, DW_OP_constu, 3, DW_OP_shr, {{.*}} DW_OP_plus_uconst, 100, DW_OP_stack_value),
 ; CHECK-NEXT:  store i32 0, ptr %lsr.iv
 ; CHECK-NEXT:  %lsr.iv.next = getelementptr i8, ptr %lsr.iv, i64 24
 ; CHECK-NEXT:  %exitcond = icmp ne ptr %lsr.iv.next, [[END]]
