@@ -1,10 +1,8 @@
 //! The `target datalayout`: sizes, alignments and field offsets.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use fxhash::FxHashMap;
-use parking_lot::RwLock;
-
+use crate::intern::hash_of;
 use crate::types::{Type, TypeKind};
 
 /// A power of two, in bytes.
@@ -57,11 +55,18 @@ struct PointerLayout {
 
 #[derive(Debug)]
 struct StructLayout {
+    ty: Type,
     /// `None` if the size is scalable or does not fit 64 bits.
     size: Option<u64>,
     align: Align,
     offsets: Vec<u64>,
 }
+
+/// The layouts worked out so far, in a trie of their types' hashes. It only grows, so threads read it without a lock.
+#[derive(Debug, Default)]
+struct StructLayouts([OnceLock<Box<(StructLayout, StructLayouts)>>; 1 << TRIE_BITS]);
+
+const TRIE_BITS: u32 = 4;
 
 #[derive(Clone, Debug, Default)]
 pub struct DataLayout {
@@ -73,7 +78,7 @@ pub struct DataLayout {
     primitives: Vec<(char, u64, Alignments)>,
     pointers: Vec<(u32, PointerLayout)>,
     non_integral: Vec<u32>,
-    structs: Arc<RwLock<FxHashMap<Type, Arc<StructLayout>>>>,
+    structs: Arc<StructLayouts>,
 }
 
 /// What the LangRef says holds unless a module says otherwise.
@@ -205,7 +210,8 @@ impl DataLayout {
 
     /// The distance between neighbours in an array of this type.
     pub fn alloc_size(&self, ty: Type) -> Option<u64> {
-        self.abi_align(ty).round_up(self.store_size(ty)?)
+        // Most address steps count bytes, whose alignment the LangRef fixes.
+        if ty == Type::I8 { Some(1) } else { self.abi_align(ty).round_up(self.store_size(ty)?) }
     }
 
     pub fn field_offset(&self, ty: Type, field: usize) -> Option<u64> {
@@ -249,10 +255,23 @@ impl DataLayout {
         }
     }
 
-    fn struct_layout(&self, ty: Type) -> Arc<StructLayout> {
-        if let Some(known) = self.structs.read().get(&ty) {
-            return known.clone();
+    fn struct_layout(&self, ty: Type) -> &StructLayout {
+        let (mut known, mut hash) = (&*self.structs, hash_of(ty));
+        loop {
+            let slot = &known.0[hash as usize % known.0.len()];
+            // The fields come first, since they may want the same slot.
+            let (layout, below) = &**slot.get().unwrap_or_else(|| {
+                let fresh = Box::new((self.lay_out(ty), StructLayouts::default()));
+                slot.get_or_init(|| fresh)
+            });
+            if layout.ty == ty {
+                return layout;
+            }
+            (known, hash) = (below, hash >> TRIE_BITS);
         }
+    }
+
+    fn lay_out(&self, ty: Type) -> StructLayout {
         let TypeKind::Struct { fields, packed, .. } = ty.kind() else { panic!("{ty} is not a struct") };
         let (mut end, mut align, mut offsets) = (Some(0), Align::ONE, Vec::new());
         for &field in fields {
@@ -262,8 +281,6 @@ impl DataLayout {
             end = offset.and_then(|offset| offset.checked_add(self.alloc_size(field)?));
             align = align.max(field_align);
         }
-        let layout = Arc::new(StructLayout { size: end.and_then(|end| align.round_up(end)), align, offsets });
-        self.structs.write().insert(ty, layout.clone());
-        layout
+        StructLayout { ty, size: end.and_then(|end| align.round_up(end)), align, offsets }
     }
 }

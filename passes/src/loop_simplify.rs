@@ -4,6 +4,9 @@
 //! An edge from an `indirectbr`, or to a funclet pad, cannot be split. A loop that has one stays without what that
 //! would give it, so loop passes check for the parts that they need.
 
+use std::iter::successors;
+
+use cranelift_entity::EntitySet;
 use fxhash::{FxHashMap, FxHashSet};
 use mini_ir::{Block, Editor, Has, Inst, sole};
 use mini_pm::analysis::{DomTree, Loop, LoopInfo};
@@ -31,9 +34,12 @@ fn loop_simplify(editor: &mut Editor, context: &mut PassContext) -> Preserved {
     }
     // Inner loops go first, because the block that one gets at an exit may be an exit of the loops around it.
     let mut simplifier = Simplifier { loops: &loops, homes: FxHashMap::default() };
+    let sharing = headers_of_loops_sharing_exits(editor, &loops);
     for current in loops.loops().rev() {
         simplifier.add_preheader(editor, current);
-        simplifier.dedicate_exits(editor, current);
+        if sharing.contains(current.header()) {
+            simplifier.dedicate_exits(editor, current);
+        }
         simplifier.merge_latches(editor, current);
     }
     context.count("blocks inserted", editor.block_bound() - blocks_before);
@@ -49,6 +55,19 @@ fn cut_unreachable_entries(editor: &mut Editor, loops: &LoopInfo, dominators: &D
     for block in editor.blocks().filter(intrudes).collect::<Vec<_>>() {
         editor.cut_off(editor.terminator(block));
     }
+}
+
+/// One walk finds them all, where listing each loop's exits would read a block once for every loop around it.
+fn headers_of_loops_sharing_exits(editor: &Editor, loops: &LoopInfo) -> EntitySet<Block> {
+    let mut headers = EntitySet::new();
+    for block in editor.blocks() {
+        let homes = editor.predecessors(block).map(|from| loops.loop_of(from));
+        if sole(homes.clone()).is_none() {
+            let left = |home| successors(home, |it: &Loop| it.parent()).take_while(|it| !it.contains(block));
+            headers.extend(homes.flat_map(left).map(Loop::header));
+        }
+    }
+    headers
 }
 
 /// Returns whether the edges that change a header phi got a header of their own.
@@ -151,7 +170,7 @@ impl<'a> Simplifier<'a> {
                 continue;
             }
             let Some(exiting) = self.splittable_predecessors(editor, current, exit, true) else { continue };
-            let mut around = std::iter::successors(current.parent(), |outer| outer.parent());
+            let mut around = successors(current.parent(), |outer| outer.parent());
             let home = around.find(|&outer| self.contains(outer, exit));
             let middle = self.split(editor, &exiting, exit, ".loopexit", home);
             if home.is_some_and(|outer| outer.header() == exit) {

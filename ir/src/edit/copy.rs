@@ -18,6 +18,10 @@ pub struct Copier {
 }
 
 impl Copier {
+    pub(super) fn with_capacity(values: usize) -> Self {
+        Self { values: FxHashMap::with_capacity_and_hasher(values, Default::default()), ..Self::default() }
+    }
+
     /// Later copies name `copy` where their originals name `original`.
     pub fn map(&mut self, original: impl Into<Value>, copy: impl Into<Value>) {
         self.values.insert(original.into(), copy.into());

@@ -46,7 +46,9 @@ impl Editor<'_> {
         reached: &[(Block, Option<Block>)],
     ) -> Vec<(Inst, Inst)> {
         let (call, landing) = self.detach_from_pad(call);
-        let mut splice = Splice { callee, call, reached, copier: Copier::default(), copies: Vec::new() };
+        let size = reached.iter().map(|reach| callee.insts(reach.0).count()).sum();
+        let copier = Copier::with_capacity(callee.arguments().len() + reached.len() + size);
+        let mut splice = Splice { callee, call, reached, copier, copies: Vec::with_capacity(size) };
         let start = self.previous(call).map_or(Position::Start(self.block_of(call)), Position::After);
         let mut slots = self.pass_arguments(call, callee, &mut splice.copier);
         self.lay_out_blocks(&mut splice);

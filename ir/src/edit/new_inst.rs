@@ -22,8 +22,8 @@ pub struct NewInst {
 impl NewInst {
     /// See [`Op`] for the order of the operands.
     pub fn new(op: Op, ty: Type, operands: &[Value]) -> Self {
-        let (name, origins) = Default::default();
-        Self { op, ty, flags: Flags::empty(), operands: operands.into(), attachments: Attachments::NONE, name, origins }
+        let (operands, name, origins) = (SmallVec::from_slice(operands), SmallVec::new(), SmallVec::new());
+        Self { op, ty, flags: Flags::empty(), operands, attachments: Attachments::NONE, name, origins }
     }
 
     pub fn jump(target: Block) -> Self {
@@ -47,11 +47,11 @@ impl NewInst {
     }
 
     pub fn named(self, name: impl AsRef<[u8]>) -> Self {
-        Self { name: name.as_ref().into(), ..self }
+        Self { name: SmallVec::from_slice(name.as_ref()), ..self }
     }
 
     /// Says which instructions this one does the work of. It gets the source location that they have in common.
     pub fn standing_for(self, origins: &[Inst]) -> Self {
-        Self { origins: origins.into(), ..self }
+        Self { origins: SmallVec::from_slice(origins), ..self }
     }
 }

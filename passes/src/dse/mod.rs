@@ -31,7 +31,7 @@ struct DeadWrite {
 
 fn dse(editor: &mut Editor, context: &mut PassContext) -> Preserved {
     let (dominators, footprints) =
-        (context.get::<DomTree>(editor), Footprints::new(context.get::<AliasAnalysis>(editor)));
+        (context.get::<DomTree>(editor), Footprints::new(editor, context.get::<AliasAnalysis>(editor)));
     let mut walker = Walker::new(footprints, &dominators);
     let (mut dead, mut is_dead, mut renewals) = (Vec::new(), EntitySet::new(), Vec::new());
     // Going backwards, a dead copy is known not to read its source by the time that the source's stores are judged.

@@ -120,7 +120,11 @@ impl Sweep {
             if !self.has_room_on_edge(editor, from, join) {
                 return;
             }
-            values.push((stretch.copy(editor, load, from), from));
+            let copy = stretch.copy(editor, load, from);
+            if let Some(place) = copy.as_inst().and_then(|copy| self.footprints.of(editor, copy).place()) {
+                self.touched.add(&self.footprints[place]);
+            }
+            values.push((copy, from));
         }
         let (remark, count) = match missing {
             Some(_) => ("moving a load to the one path that lacks its value", "loads moved to a predecessor"),

@@ -14,18 +14,20 @@ mod loads;
 mod partial;
 mod search;
 mod table;
+mod touched;
 
 use std::sync::Arc;
 
 use cranelift_entity::SecondaryMap;
 use mini_ir::cfg::DomTree;
 use mini_ir::{Block, Editor, Inst, ModRef, Op, Type, Value, sole};
-use mini_pm::analysis::AliasAnalysis;
+use mini_pm::analysis::{AliasAnalysis, ObjectKind};
 use mini_pm::{Parameter, Pass, PassContext, Preserved, Run};
 
 use self::equalities::Equalities;
 use self::table::{Epoch, Key, Table};
-use crate::memory::{Footprint, Footprints};
+use self::touched::Touched;
+use crate::memory::{Footprint, Footprints, Place};
 use crate::simplify::simplify;
 
 const PRE: Parameter = Parameter::switch("pre", true, "compute on one way into a block what the others have already");
@@ -78,7 +80,7 @@ pub(crate) fn number_values(editor: &mut Editor, context: &mut PassContext, ambi
     for sweeps_left in (0..MAX_SWEEPS).rev() {
         let mut sweep = Sweep::new(editor, context, ambition);
         sweep.run(editor, context);
-        let erased = editor.erase_if_dead(editor.all_insts().collect());
+        let erased = editor.erase_if_dead(editor.all_insts().filter(|&inst| !editor.is_used(inst)).collect());
         context.count("dead instructions erased", erased);
         let split = sweeps_left > 0 && partial::split_edges(editor, sweep.wanted_edges);
         let kept = if split { Preserved::none() } else { Preserved::cfg().if_changed(sweep.changed || erased > 0) };
@@ -98,6 +100,10 @@ struct Sweep {
     table: Table,
     equalities: Equalities,
     footprints: Footprints,
+    touched: Touched,
+    /// How many blocks must be visited before every cycle that has been entered is left.
+    cycles_end: u32,
+    is_in_cycle: bool,
     /// The state of memory at the instruction being visited, and at the end of each visited block.
     epoch: Epoch,
     final_epochs: SecondaryMap<Block, Epoch>,
@@ -112,9 +118,12 @@ impl Sweep {
         Self {
             ambition,
             dominators: context.get::<DomTree>(editor),
-            table: Table::default(),
+            table: Table::with_capacity(editor.inst_bound() / 3),
             equalities: Equalities::default(),
-            footprints: Footprints::new(context.get::<AliasAnalysis>(editor)),
+            footprints: Footprints::new(editor, context.get::<AliasAnalysis>(editor)),
+            touched: Touched::default(),
+            cycles_end: 0,
+            is_in_cycle: false,
             epoch: None,
             final_epochs: SecondaryMap::new(),
             wanted_edges: Vec::new(),
@@ -130,6 +139,7 @@ impl Sweep {
         let mut insts = Vec::new();
         for block in blocks {
             self.epoch = sole(editor.predecessors(block)).map_or(Some(block.into()), |from| self.final_epochs[from]);
+            self.note_cycles(editor, block);
             self.learn_from_edge(editor, block);
             insts.extend(editor.insts(block));
             for inst in insts.drain(..) {
@@ -141,6 +151,12 @@ impl Sweep {
         }
     }
 
+    fn note_cycles(&mut self, editor: &Editor, block: Block) {
+        let reachable = editor.predecessors(block).filter(|&from| self.dominators.is_reachable(from));
+        self.cycles_end = reachable.map(|from| self.dominators.preorder(from) + 1).fold(self.cycles_end, u32::max);
+        self.is_in_cycle = self.dominators.preorder(block) < self.cycles_end;
+    }
+
     fn visit(&mut self, editor: &mut Editor, context: &mut PassContext, inst: Inst) {
         self.substitute_operands(editor, inst);
         if editor.type_of(inst) != Type::VOID
@@ -150,11 +166,13 @@ impl Sweep {
             context.count("instructions simplified", 1);
             return self.replace(editor, inst, value);
         }
-        match self.footprints.refresh(editor, inst) {
+        let footprint = self.footprints.refresh(editor, inst);
+        let may_repeat = footprint.place().is_some_and(|place| self.note_access(editor, place));
+        match footprint {
             Footprint::None => self.number(editor, context, inst, None),
             Footprint::Other(ModRef::READ) if self.ambition.loads => self.number(editor, context, inst, self.epoch),
-            Footprint::Load(place) if self.ambition.loads => self.eliminate_load(editor, context, inst, place),
-            Footprint::Store(place) if self.ambition.loads && self.stores_nothing_new(editor, inst, place) => {
+            Footprint::Load(place) if may_repeat => self.eliminate_load(editor, context, inst, place),
+            Footprint::Store(place) if may_repeat && self.stores_nothing_new(editor, inst, place) => {
                 context.count("stores of what was there already", 1);
                 editor.erase(inst);
                 self.changed = true;
@@ -163,6 +181,17 @@ impl Sweep {
             _ if self.learn_from_assumption(editor, inst) => {}
             _ => self.epoch = Some(inst.into()),
         }
+    }
+
+    /// Returns whether a search could find what is there. It may come by a back edge, or from an alloca's beginning,
+    /// or under another name through a phi.
+    fn note_access(&mut self, editor: &Editor, place: Place) -> bool {
+        let location = &self.footprints[place];
+        self.ambition.loads
+            && (self.touched.add(location)
+                || self.is_in_cycle && self.ambition.is_global
+                || location.kind == ObjectKind::Alloca
+                || location.base.as_inst().is_some_and(|base| editor.op(base) == Op::Phi))
     }
 
     fn number(&mut self, editor: &mut Editor, context: &mut PassContext, inst: Inst, epoch: Epoch) {

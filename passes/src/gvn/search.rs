@@ -93,7 +93,7 @@ impl<'a> Search<'a> {
 
     #[inline]
     fn source(&self, editor: &Editor, inst: Inst, footprint: Footprint, location: &MemoryLocation) -> Option<Source> {
-        let (Footprint::Load(place) | Footprint::Store(place) | Footprint::BulkWrite(place)) = footprint else {
+        let Some(place) = footprint.place() else {
             let is_reset = matches!(footprint, Footprint::Reset(object) if object == location.object);
             return is_reset.then(|| Source::Constant(Const::undef(self.ty)));
         };

@@ -1,5 +1,7 @@
 //! The expressions seen so far, and the values that compute them.
 
+use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{PrimaryMap, entity_impl};
 use fxhash::FxHashMap;
 use mini_ir::cfg::DomTree;
 use mini_ir::{BinaryOp, Block, Const, Editor, Flags, GepOffsets, Has, Inst, Op, Type, Value, ValueKind};
@@ -51,7 +53,7 @@ impl Key {
     /// Orders the operands where their order does not matter.
     pub(super) fn new(op: Op, ty: Type, operands: &[Value]) -> Self {
         use BinaryOp::*;
-        let mut key = Self { op, ty, operands: operands.into(), epoch: None };
+        let mut key = Self { op, ty, operands: SmallVec::from_slice(operands), epoch: None };
         let swapped = match op {
             Op::Binary(Add | Mul | And | Or | Xor | FAdd | FMul) => op,
             Op::ICmp(predicate) => Op::ICmp(predicate.swapped()),
@@ -85,20 +87,40 @@ fn is_repeatable_call(editor: &Editor, inst: Inst) -> bool {
         && !editor.header().facts().has.contains(Has::PRESPLITCOROUTINE)
 }
 
-#[derive(Default)]
-pub(super) struct Table(FxHashMap<Key, SmallVec<[(Value, Block); 2]>>);
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct CandidateId(u32);
+entity_impl!(CandidateId);
+
+struct Candidate {
+    value: Value,
+    home: Block,
+    /// The one before it with the same key.
+    earlier: PackedOption<CandidateId>,
+}
+
+pub(super) struct Table {
+    latest: FxHashMap<Key, CandidateId>,
+    candidates: PrimaryMap<CandidateId, Candidate>,
+}
 
 impl Table {
+    pub(super) fn with_capacity(expressions: usize) -> Self {
+        let latest = FxHashMap::with_capacity_and_hasher(expressions, Default::default());
+        Self { latest, candidates: PrimaryMap::with_capacity(expressions) }
+    }
+
     /// Notes that the expression has `value` from now on in `block`, and in all that it dominates.
     pub(super) fn add(&mut self, key: Key, value: Value, block: Block) {
-        self.0.entry(key).or_default().push((value, block));
+        let earlier = self.latest.insert(key, self.candidates.next_key()).into();
+        self.candidates.push(Candidate { value, home: block, earlier });
     }
 
     /// The expression's value as far as `block` has been visited.
     pub(super) fn find(&self, editor: &Editor, dominators: &DomTree, key: &Key, block: Block) -> Option<Value> {
-        let mut candidates = self.0.get(key)?.iter().rev().take(MAX_CANDIDATES);
-        candidates
-            .find(|&&(value, home)| dominators.dominates(home, block) && !editor.is_erased(value))
-            .map(|entry| entry.0)
+        let latest = &self.candidates[*self.latest.get(key)?];
+        std::iter::successors(Some(latest), |later| Some(&self.candidates[later.earlier.expand()?]))
+            .take(MAX_CANDIDATES)
+            .find(|candidate| dominators.dominates(candidate.home, block) && !editor.is_erased(candidate.value))
+            .map(|candidate| candidate.value)
     }
 }

@@ -32,6 +32,8 @@ mini_pm::register!(
 
 /// Each round threads a path through one more block.
 const MAX_ROUNDS: usize = 6;
+/// How many blocks a round copies. Where paths cross again and again, mending one's values visits most of the function.
+const MAX_BLOCKS: usize = 256;
 
 /// A block, and the groups of its predecessors that each go on to one target.
 type Plan = (Block, Vec<(Vec<Block>, Block)>);
@@ -71,7 +73,7 @@ fn plan(editor: &Editor, dominators: Arc<DomTree>, threshold: u64) -> Vec<Plan> 
         let groups = threadable_edges(editor, block, reachable.filter_map(outcome));
         (!groups.is_empty()).then_some((block, groups))
     };
-    dominators.reverse_postorder().iter().filter_map(plan_for).collect()
+    dominators.reverse_postorder().iter().filter_map(plan_for).take(MAX_BLOCKS).collect()
 }
 
 fn thread(editor: &mut Editor, (block, groups): Plan, context: &PassContext) -> Threaded {

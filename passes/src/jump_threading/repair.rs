@@ -1,5 +1,7 @@
 //! Restores SSA form for the values of a block that has been copied.
 
+use std::sync::LazyLock;
+
 use fxhash::FxHashMap;
 use mini_ir::cfg::{ReachingDefs, Source};
 use mini_ir::{Block, Copier, Editor, Inst, Op, Use, Value};
@@ -43,7 +45,7 @@ impl Threaded {
             );
         }
 
-        let reaching = ReachingDefs::new(dominators, frontiers, self.blocks());
+        let reaching = LazyLock::new(|| ReachingDefs::new(dominators, frontiers, self.blocks()));
         editor.choose_among_copies(self.block, |_, inst, home| match reaching.entering(home) {
             Source::Definition(index) => self.definitions(inst).nth(index).map(Value::from),
             Source::Join(index) => merges.get(&(inst, reaching.joins()[index])).copied(),

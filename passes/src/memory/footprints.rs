@@ -32,6 +32,13 @@ pub(crate) enum Footprint {
     Other(ModRef),
 }
 
+impl Footprint {
+    #[inline]
+    pub(crate) fn place(self) -> Option<Place> {
+        if let Self::Load(place) | Self::Store(place) | Self::BulkWrite(place) = self { Some(place) } else { None }
+    }
+}
+
 pub(crate) struct Footprints {
     pub(crate) aliases: Arc<AliasAnalysis>,
     known: SecondaryMap<Inst, Option<Footprint>>,
@@ -47,8 +54,10 @@ impl std::ops::Index<Place> for Footprints {
 }
 
 impl Footprints {
-    pub(crate) fn new(aliases: Arc<AliasAnalysis>) -> Self {
-        Self { aliases, known: SecondaryMap::new(), places: PrimaryMap::new() }
+    pub(crate) fn new(editor: &Editor, aliases: Arc<AliasAnalysis>) -> Self {
+        let mut known = SecondaryMap::new();
+        known.resize(editor.inst_bound());
+        Self { aliases, known, places: PrimaryMap::with_capacity(editor.inst_bound() / 8) }
     }
 
     /// Operands may be replaced by equal values meanwhile: what is remembered stays true, if less useful.
@@ -57,13 +66,8 @@ impl Footprints {
         let is_outdated =
             |location: &MemoryLocation| editor.is_erased(location.base) || editor.is_erased(location.object);
         match self.known[inst] {
-            Some(Footprint::Load(place) | Footprint::Store(place) | Footprint::BulkWrite(place))
-                if is_outdated(&self[place]) =>
-            {
-                self.refresh(editor, inst)
-            }
-            Some(known) => known,
-            None => self.refresh(editor, inst),
+            Some(known) if !known.place().is_some_and(|place| is_outdated(&self[place])) => known,
+            _ => self.refresh(editor, inst),
         }
     }
 

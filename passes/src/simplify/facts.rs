@@ -5,7 +5,7 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use cranelift_entity::SecondaryMap;
+use fxhash::FxHashMap;
 use mini_ir::IntPredicate::{Ne, Uge, Ule};
 use mini_ir::cfg::DomTree;
 use mini_ir::{AttrSet, Attribute, BinaryOp, CastOp, Flags, Has, Inst, Int, Math, Op, Type, ValueKind};
@@ -20,7 +20,8 @@ const MAX_PHI_ENTRIES: usize = 16;
 /// What a pass that keeps the control-flow graph can carry from one question to the next.
 pub(crate) struct Knowledge {
     pub dominators: Arc<DomTree>,
-    known: RefCell<SecondaryMap<Inst, Option<Known>>>,
+    /// Few instructions are ever asked about, so a dense table would be mostly gaps.
+    known: RefCell<FxHashMap<Inst, Known>>,
 }
 
 impl Knowledge {
@@ -30,9 +31,7 @@ impl Knowledge {
 
     /// For when more may now be found out about `inst`.
     pub fn forget(&self, inst: Inst) {
-        if self.known.borrow()[inst].is_some() {
-            self.known.borrow_mut()[inst] = None;
-        }
+        self.known.borrow_mut().remove(&inst);
     }
 }
 
@@ -88,11 +87,11 @@ impl Term<'_> {
             return self.int().map_or_else(declared, Known::exactly);
         };
         let memory = self.scene.knowledge.map(|knowledge| &knowledge.known);
-        let remembered = memory.and_then(|memory| memory.borrow()[inst]);
+        let remembered = memory.and_then(|memory| memory.borrow().get(&inst).copied());
         remembered.unwrap_or_else(|| {
             let Some(depth) = depth.checked_sub(1) else { return nothing };
             let known = self.scene.at(inst, || self.derive(depth)).unwrap_or(nothing);
-            memory.inspect(|memory| memory.borrow_mut()[inst] = Some(known));
+            memory.inspect(|memory| _ = memory.borrow_mut().insert(inst, known));
             known
         })
     }

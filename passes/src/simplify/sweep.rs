@@ -33,7 +33,8 @@ impl<'a, 'f> Sweep<'a, 'f> {
             dominators.reverse_postorder().iter().flat_map(|&block| editor.insts(block)).collect();
         let erased = editor.erase_if_dead(pending.iter().copied().filter(|&inst| !editor.is_used(inst)).collect());
         pending.reverse();
-        let mut is_pending = SecondaryMap::with_capacity(editor.inst_bound());
+        let mut is_pending = SecondaryMap::new();
+        is_pending.resize(editor.inst_bound());
         pending.iter().for_each(|&inst| is_pending[inst] = true);
         let (knowledge, visits_left) = (Knowledge::new(dominators), VISITS_PER_INST * pending.len());
         Self { editor, context, knowledge, pending, is_pending, visits_left, rewritten: 0, erased }

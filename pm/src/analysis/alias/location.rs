@@ -93,7 +93,7 @@ impl MemoryLocation {
         let (code, layout) = (subject.code, &subject.context.layout);
         let (mut base, mut offset, mut indices) = (pointer, 0i64, SmallVec::new());
         for _ in 0..MAX_STEPS {
-            base = match code.operation(base) {
+            base = match address_operation(code, base) {
                 Some((Op::Cast(CastOp::BitCast), _, operands)) => operands[0],
                 Some((Op::Gep(source), _, operands)) if code.type_of(base).is_pointer() => {
                     let Some(step) = GepOffsets::new(layout, source, &operands[1..]) else { break };
@@ -109,11 +109,7 @@ impl MemoryLocation {
             };
         }
         let offset = Int::new(layout.index_width(code.type_of(pointer)).min(64), offset.into()).signed() as i64;
-        let (object, kind) = match underlying_objects(subject, base).as_deref() {
-            Some(&[object]) => (object, ObjectKind::of(subject, object)),
-            Some(several) => (base, ObjectKind::of_any(subject, several)),
-            None => (base, ObjectKind::Unknown),
-        };
+        let (object, kind) = object_behind(subject, base);
         Self { base, offset, indices, size, object, kind, tags: Attachments::NONE }
     }
 
@@ -253,6 +249,24 @@ fn split_addend(code: &Code, index: Value) -> (Value, i64) {
     split.unwrap_or((index, 0))
 }
 
+/// As [`Code::operation`], but only for those that may pass an address on.
+#[inline]
+fn address_operation(code: &Code, value: Value) -> Option<(Op, Flags, SmallVec<[Value; 4]>)> {
+    let passes_on = |inst: Inst| matches!(code.op(inst), Op::Gep(_) | Op::Cast(_) | Op::Select | Op::Phi);
+    value.as_inst().is_none_or(passes_on).then(|| code.operation(value))?
+}
+
+fn object_behind(subject: Subject, base: Value) -> (Value, ObjectKind) {
+    if address_operation(subject.code, base).is_none() {
+        return (base, ObjectKind::of(subject, base));
+    }
+    match underlying_objects(subject, base).as_deref() {
+        Some(&[object]) => (object, ObjectKind::of(subject, object)),
+        Some(several) => (base, ObjectKind::of_any(subject, several)),
+        None => (base, ObjectKind::Unknown),
+    }
+}
+
 /// The values that the paths through phis, selects and offsets lead back to.
 fn underlying_objects(Subject { code, .. }: Subject, base: Value) -> Option<SmallVec<[Value; 4]>> {
     let (mut seen, mut found): (SmallVec<[Value; 8]>, _) = (smallvec![base], SmallVec::new());
@@ -262,7 +276,7 @@ fn underlying_objects(Subject { code, .. }: Subject, base: Value) -> Option<Smal
         if value.as_inst().filter(is_phi).is_some_and(|phi| code.incoming(phi).len() > MAX_STEPS) {
             return None;
         }
-        let sources: SmallVec<[Value; 4]> = match code.operation(value) {
+        let sources: SmallVec<[Value; 4]> = match address_operation(code, value) {
             Some((Op::Gep(_) | Op::Cast(CastOp::BitCast | CastOp::AddrSpaceCast), _, operands)) => {
                 smallvec![operands[0]]
             }
