@@ -64,6 +64,7 @@ impl Manager<'_> {
                     .conclude(start - 1, dump)?;
             }
         }
+        level.par_iter_mut().for_each(|unit| unit.function.tidy_records(context));
         Ok(())
     }
 

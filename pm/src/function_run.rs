@@ -113,9 +113,17 @@ impl<'a> FunctionRun<'a> {
         }
     }
 
+    fn suit_back_end(&mut self) {
+        self.state.is_unverified |=
+            self.shared.log.timed("back-end rules", || self.function.suit_back_end(self.context));
+    }
+
     /// Verifies the pipeline's result, and frees all that was kept for the function.
     pub(crate) fn retire(&mut self) -> Outcome {
-        self.blaming(None, Self::verify)?;
+        self.blaming(None, |run| {
+            run.suit_back_end();
+            run.verify()
+        })?;
         *self.state = State { was_edited: self.state.was_edited, ..State::default() };
         Ok(())
     }
@@ -240,6 +248,10 @@ impl<'a> FunctionRun<'a> {
     /// Prints and verifies what a pass made, and keeps it for observers who cannot look now.
     fn present(&mut self, log: StepLog, dump: Dump) -> Result<(), Problem> {
         dump.after(log, || self.function.to_text(self.context));
+        // Observers judge what a debugger would show if this pass were the last.
+        if self.shared.is_watched {
+            self.suit_back_end();
+        }
         if self.below.is_some() && self.shared.is_watched && std::mem::take(&mut self.state.was_edited) {
             let (function, header) = (self.function.clone(), self.context.header(self.function.id).clone());
             self.state.versions.push(Version { step: log.step, index: self.index, function, header });

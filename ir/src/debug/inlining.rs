@@ -3,18 +3,16 @@
 //! Every location gains the call at the outer end of its `inlinedAt` chain. The links of the chain are distinct nodes,
 //! so each inlined copy has variables and atom groups of its own.
 
-use fxhash::{FxHashMap, FxHashSet};
+use fxhash::FxHashMap;
 
 use super::dwarf::ENTRY_VALUE;
-use super::{DebugInfo, Gap, Loss, Record, RecordId};
+use super::{DebugInfo, Gap, Loss, Record};
 use crate::metadata::{Content, Location, Md, MdOperand, Metadata};
 use crate::value::Inst;
 
 pub(crate) struct Inlining<'a> {
     metadata: &'a Metadata,
     callee: &'a DebugInfo,
-    /// The callee's records that its overlay has added or removed.
-    overlaid: FxHashSet<RecordId>,
     site: Location,
     /// For each of the callee's frames that has been met, the new one. `None` is the callee's own.
     frames: FxHashMap<Option<Md>, Md>,
@@ -27,7 +25,7 @@ impl<'a> Inlining<'a> {
         let nowhere = Location::new(0, 0, caller.subprogram?, None);
         let site = caller.location(call).and_then(|location| metadata.location(location)).map_or(nowhere, |&site| site);
         let (site, (frames, locations)) = (Location { atom_group: 0, atom_rank: 0, ..site }, Default::default());
-        Some(Self { metadata, callee, overlaid: callee.overlaid(), site, frames, locations })
+        Some(Self { metadata, callee, site, frames, locations })
     }
 
     /// The location for a copy of `inst`. Code without debug info belongs to the line of the call.
@@ -84,7 +82,7 @@ impl<'a> Inlining<'a> {
     /// a frame that has no instruction is one that no debugger can stop in, and its records are left out.
     pub(crate) fn records_in(&mut self, gap: Gap) -> Vec<Record> {
         let (callee, metadata) = (self.callee, self.metadata);
-        let records = callee.records_beneath(gap, &self.overlaid).map(|id| &callee[id]);
+        let records = callee.records_in(gap).map(|id| &callee[id]);
         let visible = records.filter(|record| self.frames.contains_key(&record.variable(metadata).inlined_at));
         let mut records: Vec<Record> = visible.cloned().collect();
         for record in &mut records {

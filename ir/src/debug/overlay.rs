@@ -1,20 +1,23 @@
 //! Changes to records that suit the code only as it now stands.
 //!
-//! The editor lifts them while a pass runs, so that what one shape of the code costs is not lost for good.
-
-use fxhash::FxHashSet;
+//! They are lifted before the next edit, so that what one shape of the code costs is not lost for good, and so that the
+//! result is the same however often they were made on the way.
 
 use super::{DebugInfo, Gap, Record, RecordId};
 use crate::value::Block;
 
-/// The records that were added or removed, each with its block.
 #[derive(Clone, Default)]
-pub(super) struct Overlay(Vec<(RecordId, Block)>);
+pub(super) struct Overlay {
+    /// The records that were added or removed, each with its block.
+    flipped: Vec<(RecordId, Block)>,
+    /// Whether the function has been edited, and lacks the overlay that suits it now.
+    pub(super) is_due: bool,
+}
 
 impl DebugInfo {
     /// Removes a record for as long as the overlay is down.
     pub(super) fn overlay_remove(&mut self, id: RecordId) {
-        self.overlay.0.push((id, self.block_of(id)));
+        self.overlay.flipped.push((id, self.block_of(id)));
         self.remove(id);
     }
 
@@ -37,39 +40,28 @@ impl DebugInfo {
 
     fn overlay_adopt_newest(&mut self) -> RecordId {
         let (id, _) = self.records.last().expect("a record was just added");
-        self.overlay.0.push((id, self.block_of(id)));
+        self.overlay.flipped.push((id, self.block_of(id)));
         id
     }
 
-    /// Lifts the overlay, or puts it down again if nothing was edited meanwhile.
-    pub(crate) fn toggle_overlay(&mut self) {
-        for &(id, block) in &self.overlay.0 {
+    pub(crate) fn lift_overlay(&mut self) {
+        for (id, block) in self.overlay.flipped.drain(..) {
             let home = &mut self.records[id].block;
-            *home = home.is_none().then_some(block).into();
+            (*home, self.overlay.is_due) = (home.is_none().then_some(block).into(), true);
         }
     }
 
-    /// The records that lifting the overlay would add or remove.
-    pub(super) fn overlaid(&self) -> FxHashSet<RecordId> {
-        let mut flipped = FxHashSet::default();
-        for &(id, _) in &self.overlay.0 {
-            _ = flipped.insert(id) || flipped.remove(&id);
-        }
-        flipped
+    /// Makes the overlay's changes for good.
+    pub(super) fn keep_overlay(&mut self) {
+        self.overlay.flipped.clear();
     }
 
-    /// The records that `gap` would have if the overlay were lifted.
-    pub(super) fn records_beneath(&self, gap: Gap, overlaid: &FxHashSet<RecordId>) -> impl Iterator<Item = RecordId> {
-        self.chain(self.list(gap).first).filter(|id| self.records[*id].block.is_some() != overlaid.contains(id))
+    pub(crate) fn note_edit(&mut self) {
+        self.overlay.is_due = self.has_records();
     }
 
     /// Changes every record in place, those that the overlay hides included. They must name no new value.
     pub(crate) fn update_all(&mut self, change: impl Fn(&mut Record)) {
         self.records.values_mut().for_each(|node| change(&mut node.record));
-    }
-
-    /// Forgets an overlay that is lifted.
-    pub(crate) fn discard_overlay(&mut self) {
-        self.overlay.0.clear();
     }
 }

@@ -39,7 +39,7 @@ pub(super) struct Timeline {
 }
 
 impl Timeline {
-    /// Deletes each record that is overwritten within its gap, or repeats the one before it in its block.
+    /// Hides each record that is overwritten within its gap, or repeats the one before it in its block.
     pub(super) fn tidying(view: &mut DebugView) -> Self {
         let code = view.code;
         let mut timeline =
@@ -80,12 +80,12 @@ impl Timeline {
             let (old, new) = (&view.info[earlier.id], &view.info[id]);
             if earlier.time == time && Fragment::covers(fragment, earlier.fragment) && is_plain(old) {
                 earlier.is_removed = true;
-                view.info.remove(earlier.id);
+                view.info.overlay_remove(earlier.id);
                 continue;
             }
             let is_near = earlier.block == block;
             if is_near && !has_rival && repeats(old, new) {
-                return view.info.remove(id);
+                return view.info.overlay_remove(id);
             }
             (has_rival, earlier.has_rival) = (true, true);
             earlier.is_superseded |= is_near;

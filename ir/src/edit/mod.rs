@@ -70,7 +70,7 @@ impl<'a> Editor<'a> {
     /// The debug info is right again only after [`Self::finish`].
     pub fn new(context: &'a Context, function: &'a mut Function) -> Self {
         let Function { id, code, debug } = function;
-        debug.toggle_overlay();
+        debug.lift_overlay();
         let (unsettled, edits) = (Unsettled::default(), Edits::default());
         let mut editor =
             Self { context, header: context.header(*id), code, debug, unsettled, last_atom_group: None, edits };
@@ -81,6 +81,8 @@ impl<'a> Editor<'a> {
     }
 
     /// Settles the debug info. `dominators` saves computing them, if no edit touched the control-flow graph.
+    ///
+    /// After a function's last edit, [`Function::suit_back_end`] makes its records safe to compile.
     pub fn finish(mut self, dominators: Option<&DomTree>) -> Edits {
         let edits = self.edits;
         self.unsettled.dominance |= edits.cfg;
@@ -91,11 +93,8 @@ impl<'a> Editor<'a> {
                 None => view.settle(&DomTree::new(view.code)),
             }
         }
-        if self.debug.has_records() && (edits.code || edits.debug_info) {
-            self.debug.discard_overlay();
-            self.view().suit_back_end();
-        } else {
-            self.debug.toggle_overlay();
+        if edits.code || edits.debug_info {
+            self.debug.note_edit();
         }
         edits
     }

@@ -1,4 +1,4 @@
-//! The last step of every edit: records that are right in the IR must also come out of LLVM's back end right.
+//! The last step of a pipeline: records that are right in the IR must also come out of LLVM's back end right.
 //!
 //! [`allocator`], [`scheduler`], [`subregisters`] and [`endings`] each recognise what one part of it gets wrong.
 
@@ -16,10 +16,11 @@ use self::lifetime::Lifetimes;
 use self::twins::Twins;
 use super::dwarf::{ARG, ENTRY_VALUE, IMPLICIT_POINTER};
 use super::timeline::{Entry, Timeline};
-use super::{DebugInfo, DebugView, Expression, Gap, Loss, Record, RecordId, RecordKind};
+use super::{DebugInfo, DebugView, Expression, Gap, Loss, Record, RecordId, RecordKind, Unsettled};
 use crate::code::Code;
 use crate::instruction::Op;
 use crate::metadata::Metadata;
+use crate::module::{Context, Function};
 use crate::value::{Block, Inst};
 
 /// How many blocks are searched for a rival on the way to a join.
@@ -55,9 +56,33 @@ struct Guard<'a> {
     takes_lone_lists: bool,
 }
 
+impl Function {
+    /// If the function has been edited, hides the records that say nothing and changes those that LLVM's back end would
+    /// get wrong. The next editor undoes this. Returns whether there was anything to do.
+    pub fn suit_back_end(&mut self, context: &Context) -> bool {
+        let is_due = std::mem::take(&mut self.debug.overlay.is_due);
+        if is_due {
+            self.view(context, &mut Unsettled::default()).suit_back_end();
+        }
+        is_due
+    }
+
+    /// Undoes [`Self::suit_back_end`], and deletes the records that say nothing, so that inlining does not copy them.
+    pub fn tidy_records(&mut self, context: &Context) {
+        self.debug.lift_overlay();
+        if self.debug.overlay.is_due {
+            Timeline::tidying(&mut self.view(context, &mut Unsettled::default()));
+            self.debug.keep_overlay();
+        }
+    }
+
+    fn view<'a>(&'a mut self, context: &'a Context, unsettled: &'a mut Unsettled) -> DebugView<'a> {
+        DebugView { context, header: context.header(self.id), code: &self.code, info: &mut self.debug, unsettled }
+    }
+}
+
 impl DebugView<'_> {
-    /// Deletes the records that say nothing, and overlays those that the back end would get wrong.
-    pub(crate) fn suit_back_end(&mut self) {
+    fn suit_back_end(&mut self) {
         let (code, timeline) = (self.code, &Timeline::tidying(self));
         let lifetimes = Lifetimes::new(self.context, code, timeline);
         let takes_lone_lists = self.context.module_flag("debug-info-assignment-tracking").is_none_or(|on| on == 0);
@@ -79,14 +104,14 @@ impl DebugView<'_> {
         if entry.is_removed || record.kind != RecordKind::Value || record.is_unavailable() {
             return Plan { id: entry.id, remedy: Remedy::Exempt };
         }
-        let id = match subregisters::with_global_first(self.code, &self.context.layout, record) {
+        let mut id = match subregisters::with_global_first(self.code, &self.context.layout, record) {
             Some(record) => self.info.overlay_replace(entry.id, record),
             None => entry.id,
         };
         // Instruction selection drops an unused phi with its records, and leaves the variable's older value standing.
         let is_unused_phi = |inst: Inst| self.code.op(inst) == Op::Phi && !self.code.is_used(inst);
         let names_unused_phi = self.info[id].operands.iter().filter_map(|value| value.as_inst()).any(is_unused_phi);
-        let remedy = if names_unused_phi || !self.escapes_masks(id) {
+        let remedy = if names_unused_phi || !self.escapes_masks(&mut id) {
             Remedy::Abandon
         } else if guard.may_be_scheduled_early(entry, &self.info[id]) {
             Remedy::End
@@ -97,14 +122,14 @@ impl DebugView<'_> {
     }
 
     /// Reorders the record's expression if need be. Returns whether no stray mask can change the variable then.
-    fn escapes_masks(&mut self, id: RecordId) -> bool {
-        if !subregisters::is_masked(self.code, &self.info[id]) {
+    fn escapes_masks(&mut self, id: &mut RecordId) -> bool {
+        if !subregisters::is_masked(self.code, &self.info[*id]) {
             return true;
         }
-        if let Some(expression) = subregisters::wide_first(self.code, &self.info[id]) {
-            self.info.update(id, |record| record.expression = expression);
+        if let Some(expression) = subregisters::wide_first(self.code, &self.info[*id]) {
+            *id = self.info.overlay_replace(*id, Record { expression, ..self.info[*id].clone() });
         }
-        let record = &self.info[id];
+        let record = &self.info[*id];
         let needed = self.width_of(record).unwrap_or(u64::MAX).min(u64::BITS.into());
         !subregisters::is_masked(self.code, record)
             || subregisters::right_bits(self.code, record).is_some_and(|bits| bits >= needed)
