@@ -110,6 +110,8 @@ pub struct Context {
     pub globals: PrimaryMap<GlobalId, Global>,
     pub named_metadata: Vec<(Symbol, Vec<Md>)>,
     pub metadata: Arc<Metadata>,
+    /// Whether the input gave its lifetime markers a size, as LLVM did before 22. They are written back with one.
+    pub(crate) has_sized_markers: bool,
     /// The intrinsics that function passes may introduce calls of.
     pub spares: crate::intrinsics::Spares,
     /// The node that stands for another in the body inlined at some call. Clones of the context share the table, so

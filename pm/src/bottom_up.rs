@@ -64,7 +64,8 @@ impl Manager<'_> {
                     .conclude(start - 1, dump)?;
             }
         }
-        level.par_iter_mut().for_each(|unit| unit.function.tidy_records(context));
+        let scene = Scene { shared, context, twin_context: None, below: None };
+        level.par_iter_mut().for_each(|unit| scene.with(unit).rest());
         Ok(())
     }
 

@@ -104,6 +104,13 @@ impl<'a> FunctionRun<'a> {
         Ok(())
     }
 
+    /// Frees what a function that has been through a `cgscc(...)` needs no more, while the others have their turn.
+    pub(crate) fn rest(&mut self) {
+        self.function.tidy_records(self.context);
+        let State { analyses, twin_analyses, dominators, .. } = self.state;
+        (*analyses, *twin_analyses, *dominators) = Default::default();
+    }
+
     /// Inside `cgscc(...)` attributes change between stretches, so analyses that may have read them cannot be kept.
     fn forget_callees(&mut self) {
         if self.below.is_some() {

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use wide::u8x16;
+
 use super::{ReadError, Result};
 
 /// Whether each byte can be part of a word or of an unquoted name.
@@ -203,12 +205,23 @@ impl<'a> Cursor<'a> {
 
     #[inline]
     pub(super) fn number<T: TryFrom<u64>>(&mut self) -> Result<T> {
-        match parse_unsigned(self.peek_word()) {
-            None => self.expected("an unsigned number"),
-            Some(number) => {
-                self.eat_keyword(|_| T::try_from(number).ok()).map_or_else(|| self.fail("this number is too large"), Ok)
-            }
+        let spelled_otherwise = || Some((parse_unsigned(self.peek_word())?, self.peek_word().len()));
+        let Some((number, length)) = self.peek_decimal().or_else(spelled_otherwise) else {
+            return self.expected("an unsigned number");
+        };
+        let Ok(number) = T::try_from(number) else { return self.fail("this number is too large") };
+        self.advance(length);
+        Ok(number)
+    }
+
+    /// The next word and its length, if it is a number of too few digits to overflow.
+    #[inline]
+    fn peek_decimal(&self) -> Option<(u64, usize)> {
+        let (mut number, mut length) = (0u64, 0);
+        while let digit @ b'0'..=b'9' = self.peek_at(length) {
+            (number, length) = (number.wrapping_mul(10).wrapping_add((digit - b'0').into()), length + 1);
         }
+        ((1..20).contains(&length) && !is_word_byte(self.peek_at(length))).then_some((number, length))
     }
 
     pub(super) fn string(&mut self) -> Result<Cow<'a, [u8]>> {
@@ -227,6 +240,10 @@ impl<'a> Cursor<'a> {
 
     #[inline]
     pub(super) fn name(&mut self) -> Result<RawName<'a>> {
+        if let Some((number, length @ ..10)) = self.peek_decimal() {
+            self.advance(length);
+            return Ok(RawName::Numbered(number as u32));
+        }
         match self.peek_word() {
             [] if self.peek() == b'"' => Ok(RawName::Named(self.string()?)),
             [] => self.fail("expected a name"),
@@ -280,14 +297,16 @@ impl<'a> Cursor<'a> {
     }
 }
 
-/// Tests a whole chunk without branching, which compiles to vector instructions.
+/// Like `memchr3`, for five bytes.
 #[inline]
 fn find_any(text: &[u8], wanted: [u8; 5]) -> Option<usize> {
-    let is_wanted = |byte: u8| wanted.iter().fold(false, |found, &other| found | (byte == other));
-    let (chunks, _) = text.as_chunks::<16>();
-    let start = 16
-        * chunks.iter().take_while(|chunk| !chunk.iter().fold(false, |found, &byte| found | is_wanted(byte))).count();
-    text[start..].iter().position(|&byte| is_wanted(byte)).map(|found| start + found)
+    let ((chunks, rest), lanes) = (text.as_chunks::<16>(), wanted.map(u8x16::splat));
+    let hits =
+        |&chunk: &[u8; 16]| lanes.iter().fold(u8x16::ZERO, |hits, &lane| hits | u8x16::from_array(chunk).simd_eq(lane));
+    match chunks.iter().map(|chunk| hits(chunk).to_bitmask()).enumerate().find(|&(_, mask)| mask != 0) {
+        Some((index, mask)) => Some(16 * index + mask.trailing_zeros() as usize),
+        None => Some(16 * chunks.len() + rest.iter().position(|byte| wanted.contains(byte))?),
+    }
 }
 
 #[inline]

@@ -4,7 +4,6 @@
 //! and instructions are numbered in the order of their definitions, whatever a debug record mentions first.
 
 use cranelift_entity::SecondaryMap;
-use fxhash::FxHashMap;
 
 use super::cursor::RawName;
 use super::{ReadError, Result};
@@ -31,7 +30,8 @@ struct Reference {
 #[derive(Default)]
 pub(super) struct Locals {
     named: SecondaryMap<Name, Option<Value>>,
-    pub(super) numbered: FxHashMap<u32, Value>,
+    /// In increasing order, and nearly always without gaps.
+    pub(super) numbered: Vec<(u32, Value)>,
     next_number: u32,
     forward: Vec<Reference>,
 }
@@ -59,7 +59,7 @@ impl Locals {
             Some(RawName::Numbered(number)) => number,
             _ => self.next_number,
         };
-        self.numbered.insert(number, value);
+        self.numbered.push((number, value));
         self.next_number = number.saturating_add(1);
         Ok(())
     }
@@ -68,7 +68,11 @@ impl Locals {
     fn lookup(&self, code: &Code, Reference { key, ty, offset }: Reference) -> Result<Option<Value>> {
         let found = match key {
             Key::Named(name) => self.named[name],
-            Key::Numbered(number) => self.numbered.get(&number).copied(),
+            Key::Numbered(number) => match self.numbered.get(number as usize) {
+                Some(&(found, value)) if found == number => Some(value),
+                _ if number > self.next_number => None,
+                _ => self.numbered.binary_search_by_key(&number, |entry| entry.0).ok().map(|at| self.numbered[at].1),
+            },
         };
         match found.map(|value| code.type_of(value)) {
             Some(actual) if actual != ty => {

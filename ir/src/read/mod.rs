@@ -35,6 +35,7 @@ use self::outline::{Outline, Span};
 use self::parser::{NodeNumbers, Parser, Scope};
 use self::preamble::Target;
 use self::records::debug_intrinsic;
+use self::upgrade::OldForm;
 use crate::intrinsics::Spares;
 use crate::metadata::{Md, Metadata};
 use crate::module::{Context, Function, Global, GlobalId, Module};
@@ -92,7 +93,7 @@ fn read_module(text: &[u8], target: Target) -> Result<Module> {
 
     preamble::read(&outline.preamble, target, &mut scope, &mut context)?;
     number_nodes(&outline, &mut scope)?;
-    let global_spans = declare_globals(&outline, &mut scope, &context)?;
+    let global_spans = declare_globals(&outline, &mut scope, &mut context)?;
     read_metadata(&outline, &mut scope, &mut context)?;
     let headers = read_all(&global_spans, |&span| Parser::new(&scope, &context, span).global())?;
     let (globals, is_defined): (Vec<Global>, Vec<bool>) = headers.into_iter().unzip();
@@ -125,7 +126,7 @@ fn read_all<Item: Sync, T: Send>(items: &[Item], read: impl Fn(&Item) -> Result<
 /// Gives each global its id. The debug intrinsics get none, since their calls become records.
 ///
 /// An intrinsic that is declared in an outdated way comes last, as in LLVM, unless it is there already.
-fn declare_globals<'a>(outline: &Outline<'a>, scope: &mut Scope<'a>, context: &Context) -> Result<Vec<Span>> {
+fn declare_globals<'a>(outline: &Outline<'a>, scope: &mut Scope<'a>, context: &mut Context) -> Result<Vec<Span>> {
     let (mut entries, mut outdated) = (Vec::with_capacity(outline.globals.len()), Vec::new());
     for (&span, name) in outline.globals.iter().zip(&outline.global_names) {
         match name {
@@ -137,6 +138,10 @@ fn declare_globals<'a>(outline: &Outline<'a>, scope: &mut Scope<'a>, context: &C
                     let header = Parser::new(scope, context, span).function_header()?.0;
                     let ty = header.as_function().expect("it is a function").signature.ty;
                     match Declaration::of(header.name, ty) {
+                        Ok(Some(proper)) if proper.old_form == Some(OldForm::Sized) => {
+                            context.has_sized_markers = true;
+                            entries.push((span, name, Some(proper.name)));
+                        }
                         Ok(Some(proper)) if proper.name != header.name || proper.old_form.is_some() => {
                             outdated.push((span, name, Some(proper.name)))
                         }

@@ -2,8 +2,12 @@
 //!
 //! With that known, every name can be resolved up front, and the entities can be read in any order on any thread.
 
+use rayon::prelude::*;
+
 use super::Result;
 use super::cursor::{Cursor, RawName};
+
+const BYTES_PER_STRETCH: usize = 1 << 18;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum EntityKind {
@@ -35,19 +39,52 @@ pub(super) struct Outline<'a> {
 }
 
 impl<'a> Outline<'a> {
+    /// Scans stretches of the text in parallel. Each begins at a guess of where an entity does, and counts only if the
+    /// scan before it arrives exactly there.
     pub(super) fn new(text: &'a [u8], start: usize) -> Result<Self> {
+        let marks = (start..text.len()).step_by(BYTES_PER_STRETCH).skip(1);
+        let guesses =
+            marks.filter_map(|mark| Some(mark + likely_entity(&text[mark..text.len().min(mark + BYTES_PER_STRETCH)])?));
+        let bounds: Vec<usize> = [start].into_iter().chain(guesses).chain([text.len()]).collect();
+        let stretches: Vec<_> = bounds.par_windows(2).map(|ends| Self::scan(text, ends[0], ends[1])).collect();
+
+        let (mut whole, mut reached) = (Self::default(), start);
+        for (ends, stretch) in bounds.windows(2).zip(stretches) {
+            let (part, end) = if reached == ends[0] { stretch? } else { Self::scan(text, reached, ends[1])? };
+            whole.append(part);
+            reached = end;
+        }
+        Ok(whole)
+    }
+
+    /// The entities that begin before `limit`, and where the next one does.
+    fn scan(text: &'a [u8], start: usize, limit: usize) -> Result<(Self, usize)> {
         let (mut outline, mut cursor) = (Self::default(), Cursor::new(text, start));
         let mut current: Option<(EntityKind, usize)> = None;
         while !cursor.is_at_end() {
             let start = cursor.at;
+            let begins_entity = || Self::default().step(&mut { cursor }).is_ok_and(|kind| kind.is_some());
+            if start >= limit && begins_entity() {
+                break;
+            }
             match (outline.step(&mut cursor)?, current) {
                 (Some(kind), _) => outline.close(current.replace((kind, start)), start),
                 (None, None) => return super::ReadError::at(start, "expected a definition or declaration of LLVM IR"),
                 (None, Some(_)) => {}
             }
         }
-        outline.close(current, text.len());
-        Ok(outline)
+        let end = cursor.at.min(text.len());
+        outline.close(current, end);
+        Ok((outline, end))
+    }
+
+    fn append(&mut self, later: Self) {
+        self.preamble.extend(later.preamble);
+        self.globals.extend(later.globals);
+        self.global_names.extend(later.global_names);
+        self.nodes.extend(later.nodes);
+        self.node_numbers.extend(later.node_numbers);
+        self.named_metadata.extend(later.named_metadata);
     }
 
     fn close(&mut self, entity: Option<(EntityKind, usize)>, end: usize) {
@@ -105,4 +142,10 @@ impl<'a> Outline<'a> {
         }
         Ok(None)
     }
+}
+
+/// The first line that begins as a function or a numbered node does.
+fn likely_entity(text: &[u8]) -> Option<usize> {
+    let mut lines = memchr::memchr_iter(b'\n', text).map(|end| end + 1);
+    lines.find(|&line| matches!(text[line..], [b'!', b'0'..=b'9', ..]) || text[line..].starts_with(b"define "))
 }

@@ -180,7 +180,7 @@ impl<'a> Writer<'a> {
         self.attributes(signature.result);
 
         let (result, params, variadic) = signature.types();
-        put!(self.out, " ", result, " @", global.name, "(");
+        put!(self.out, " ", result, " @", global.name, "(", if self.takes_size(header) { "i64 immarg, " } else { "" });
         for (index, (&ty, &set)) in params.iter().zip(signature.params).enumerate() {
             put!(self.out, comma(index), ty);
             self.attributes(set);

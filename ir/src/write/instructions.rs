@@ -6,7 +6,8 @@ use super::text::{AddressSpace, Commas, Quoted, comma, put};
 use crate::attributes::Signature;
 use crate::debug::Gap;
 use crate::instruction::{Access, Flags, Op};
-use crate::module::Function;
+use crate::intrinsics::Intrinsic;
+use crate::module::{Function, FunctionHeader};
 use crate::types::{Type, TypeKind};
 use crate::value::{Block, Inst, Value};
 
@@ -195,6 +196,15 @@ impl Writer<'_> {
         access.ordering.inspect(|ordering| put!(self.out, " ", ordering.keyword()));
     }
 
+    pub(super) fn takes_size(&self, callee: &FunctionHeader) -> bool {
+        self.context.has_sized_markers && callee.intrinsic == Some(Intrinsic::Lifetime)
+    }
+
+    fn size_of(&self, object: Value) -> Option<i64> {
+        let (Op::Alloca(ty, _), _, count) = self.labels.as_ref()?.code.operation(object)? else { return None };
+        i64::try_from(self.context.layout.alloc_size(ty)?).ok()?.checked_mul(count[0].as_i64()?)
+    }
+
     fn call(&mut self, op: Op, signature: Signature, operands: &[Value], forwards_arguments: bool) {
         let (result, params, variadic) = signature.types();
         let (callee, (arguments, mut rest)) =
@@ -207,6 +217,9 @@ impl Writer<'_> {
         }
         put!(self.out, " ", if variadic { signature.ty } else { result });
         self.between(" ", callee, "(");
+        if self.context.called_function(callee).is_some_and(|header| self.takes_size(header)) {
+            put!(self.out, "i64 ", arguments.first().and_then(|&object| self.size_of(object)).unwrap_or(-1), ", ");
+        }
         for (index, (&argument, &set)) in arguments.iter().zip(signature.params).enumerate() {
             let ty = self.type_of(argument);
             let is_wrapped = params.get(index) == Some(&Type::METADATA) && ty != Type::METADATA;

@@ -14,7 +14,7 @@
 
 ; CHECK-LABEL: @markers(
 ; CHECK:      %bytes = bitcast
-; CHECK-NEXT: call void @llvm.lifetime.start.p0(ptr %slot)
+; CHECK-NEXT: call void @llvm.lifetime.start.p0(i64 {{[0-9]+}}, ptr %slot)
 ; CHECK-NEXT: call void @llvm.memset.p0.i64(ptr align 8 %bytes, i8 0, i64 24, i1 false)
 ; CHECK-NEXT: call i32 @llvm.ctlz.i32(i32 7, i1 false)
 ; CHECK-NEXT: ret void
