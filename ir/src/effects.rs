@@ -206,6 +206,16 @@ impl Context {
         }
     }
 
+    /// Whether an exception from `inst` may leave the function with no more of its code run. It skips a landing pad that
+    /// neither catches it nor is a cleanup.
+    pub fn may_unwind_to_caller(&self, code: &Code, inst: Inst) -> bool {
+        let stops_all = |pad: Inst| {
+            code.op(pad) != Op::LandingPad || code.flags(pad).contains(Flags::CLEANUP) || code.catches_all(pad)
+        };
+        let pad = || code.pad(code.successors(code.block_of(inst)).next_back()?);
+        self.effects(code, inst).may_unwind && !(matches!(code.op(inst), Op::Invoke(_)) && pad().is_some_and(stops_all))
+    }
+
     /// Whether `inst` can go once nothing uses its result.
     #[inline]
     pub fn is_removable(&self, code: &Code, inst: Inst) -> bool {
@@ -258,5 +268,12 @@ impl Context {
             }),
             _ => false,
         }
+    }
+}
+
+impl FunctionHeader {
+    /// Whether the function may access memory at null, in address space 0.
+    pub fn allows_null(&self) -> bool {
+        self.signature.function.has("null_pointer_is_valid")
     }
 }

@@ -92,12 +92,11 @@ impl<'a> Survey<'a> {
 
     fn may_unwind_out(&self, inst: Inst) -> bool {
         let Subject { context, code, .. } = self.subject;
-        let catches_all =
-            |clause: &Value| code.type_of(*clause).is_pointer() && clause.as_const().is_some_and(Const::is_zero);
+
         match code.op(inst) {
             Op::Invoke(_) => false,
             // The search for a handler passes through a pad that does not catch the exception.
-            Op::LandingPad => !code.operands(inst).iter().any(catches_all),
+            Op::LandingPad => !code.catches_all(inst),
             op => op.is_pad() || !self.is_self_call(inst) && context.effects(code, inst).may_unwind,
         }
     }
@@ -150,7 +149,9 @@ impl<'a> Survey<'a> {
             _ if location.is_constant(self.subject) => none,
             ObjectKind::Argument | ObjectKind::Exclusive => MemoryEffects::arguments(access),
             ObjectKind::Global | ObjectKind::Allocation => MemoryEffects { other: access, ..none },
-            ObjectKind::Fetched | ObjectKind::Unknown => MemoryEffects { other: access, arguments: access, ..none },
+            ObjectKind::Outer | ObjectKind::Fetched | ObjectKind::Unknown => {
+                MemoryEffects { other: access, arguments: access, ..none }
+            }
         }
     }
 

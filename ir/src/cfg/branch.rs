@@ -65,6 +65,12 @@ impl Code {
         predecessors.next().filter(|_| predecessors.next().is_none())
     }
 
+    /// Whether a landing pad has a clause that catches any exception.
+    pub fn catches_all(&self, pad: Inst) -> bool {
+        let mut clauses = self.operands(pad).iter().filter_map(|clause| clause.as_const());
+        clauses.any(|clause| clause.ty().is_pointer() && clause.is_zero())
+    }
+
     /// The instructions between the phis and the terminator.
     #[inline]
     pub fn interior(&self, block: Block) -> impl Iterator<Item = Inst> + Clone {

@@ -10,11 +10,6 @@ use crate::module::{Context, Global, GlobalKind, Linkage};
 use crate::types::Type;
 use crate::value::Value;
 
-/// Whether the linker may choose a definition that behaves differently, or none.
-pub(super) fn may_be_replaced(global: &Global) -> bool {
-    matches!(global.linkage, Linkage::Weak | Linkage::LinkOnce | Linkage::Common | Linkage::ExternWeak)
-}
-
 fn expression(ty: Type, op: Op, flags: Flags, operands: &[Const]) -> Const {
     Const::new(ty, ConstKind::Expr { op, flags, operands, in_range: None })
 }
@@ -73,7 +68,7 @@ impl Context {
     pub fn defined_size(&self, base: Const) -> Option<u64> {
         let global = &self.globals[base.as_global()?];
         let is_defined = matches!(global.kind, GlobalKind::Variable { initializer: Some(_), .. });
-        (is_defined && !may_be_replaced(global)).then(|| self.object_size(base))?
+        (is_defined && !self.is_interposable(global)).then(|| self.object_size(base))?
     }
 
     /// The variable or function that `offset` bytes from `base` lie within.
@@ -93,7 +88,7 @@ impl Context {
         }
         let is_null = |base: Const, offset: i64| base.is_zero() && offset == 0 && base.ty() == Type::PTR;
         let has_own_address = |global: &Global| {
-            !may_be_replaced(global) && !global.unnamed_addr.is_some_and(|word| word.is("unnamed_addr"))
+            !self.is_interposable(global) && !global.unnamed_addr.is_some_and(|word| word.is("unnamed_addr"))
         };
         let differ = match (self.enclosing_object(left, left_offset), self.enclosing_object(right, right_offset)) {
             (Some(left), Some(right)) => has_own_address(left) && has_own_address(right),

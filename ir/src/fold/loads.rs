@@ -2,7 +2,6 @@
 
 use smallvec::SmallVec;
 
-use super::addresses::may_be_replaced;
 use crate::constant::{Const, ConstKind};
 use crate::instruction::{CastOp, Flags, Op};
 use crate::int::Int;
@@ -18,7 +17,7 @@ impl Context {
         let global = &self.globals[base.as_global()?];
         match global.kind {
             GlobalKind::Variable { constant: true, externally_initialized: false, initializer, .. } => {
-                initializer.filter(|_| !may_be_replaced(global))
+                initializer.filter(|_| !self.is_interposable(global))
             }
             _ => None,
         }

@@ -63,3 +63,19 @@ define void @calls_unknown(ptr %p) {
 define linkonce_odr void @inexact(ptr %p) {
   ret void
 }
+
+; CHECK:      Function Attrs: {{.*}} memory(write, inaccessiblemem: none)
+; CHECK-NEXT: @argument_or_global(
+define void @argument_or_global(i1 %c, ptr %a) {
+  %p = select i1 %c, ptr %a, ptr @global
+  store i32 1, ptr %p
+  ret void
+}
+
+; CHECK:      Function Attrs: {{.*}} memory(argmem: write)
+; CHECK-NEXT: @either_argument(
+define void @either_argument(i1 %c, ptr %a, ptr %b) {
+  %p = select i1 %c, ptr %a, ptr %b
+  store i32 1, ptr %p
+  ret void
+}

@@ -126,7 +126,7 @@ impl<'a> Walker<'a> {
             Footprint::Scopes(scopes) => write.location.tags = tags_across(editor, scopes, location.tags),
             Footprint::None | Footprint::Other(_) => {
                 let effects = editor.context().effects(editor, inst);
-                let unwinds = effects.may_unwind && !matches!(editor.op(inst), Op::Invoke(_));
+                let unwinds = effects.may_unwind && editor.context().may_unwind_to_caller(editor, inst);
                 let access = if effects.memory.is_empty() {
                     effects.memory
                 } else {

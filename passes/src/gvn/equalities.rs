@@ -1,10 +1,10 @@
 //! What a branch, a switch or an assumption says of values in the code that it guards.
 //!
-//! Equal pointers may differ in what they may access, so a pointer is only ever replaced by null. Equal floats may
-//! differ in their sign, so none is replaced.
+//! Equal pointers may differ in what they may access, so a pointer is only ever replaced by null, and no integer by a
+//! `ptrtoint`, which an `inttoptr` would undo. Equal floats may differ in their sign, so none is replaced.
 
 use cranelift_entity::SecondaryMap;
-use mini_ir::{BinaryOp, Block, Const, Editor, Inst, IntPredicate, Op, Type, Use, Value, ValueKind};
+use mini_ir::{BinaryOp, Block, CastOp, Const, Editor, Inst, IntPredicate, Op, Type, Use, Value, ValueKind};
 use smallvec::{SmallVec, smallvec};
 
 use super::Sweep;
@@ -138,18 +138,11 @@ impl Sweep {
             ValueKind::Const(_) | ValueKind::Block(_) => (0, 0, 0),
         };
         let (later, earlier) = if age(left) > age(right) { (left, right) } else { (right, left) };
-        let is_null = || {
-            earlier == Const::zero(Type::PTR).into()
-                && !editor
-                    .header()
-                    .signature
-                    .function
-                    .attributes()
-                    .iter()
-                    .any(|it| it.name().is("null_pointer_is_valid"))
+        let can_stand_in = match editor.type_of(later) {
+            Type::PTR => earlier == Const::zero(Type::PTR).into() && !editor.header().allows_null(),
+            ty => ty.is_int() && !matches!(editor.operation(earlier), Some((Op::Cast(CastOp::PtrToInt), ..))),
         };
-        (later != earlier && !earlier.is_undefined() && (editor.type_of(later).is_int() || is_null()))
-            .then_some((later, earlier))
+        (later != earlier && !earlier.is_undefined() && can_stand_in).then_some((later, earlier))
     }
 }
 

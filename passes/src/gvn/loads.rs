@@ -69,7 +69,7 @@ impl Sweep {
         let ty = LoadOrStore::of(editor, access).expect("it is an access").ty;
         let mut search = Search::new(&mut self.footprints, dominators, ty, self.ambition.passes_writes);
         if matches!(editor.op(access), Op::Load(_)) {
-            search.note_invariance(editor, &location);
+            search.serve_load(editor, &location);
         }
         let join = match climb(editor, &mut search, access, &mut location).ok_or(search.obstacle)? {
             Ok(source) => return Ok(Finding::Dominating(source)),

@@ -40,6 +40,8 @@ pub(super) struct Search<'a> {
     passes_writes: bool,
     /// Whether nothing ever changes the memory.
     is_invariant: bool,
+    /// A load may give the old value of memory that has become undefined. A store must define it again.
+    accepts_old_value: bool,
     steps: usize,
     edges: usize,
     /// The address that was sought from the end of each block.
@@ -52,12 +54,26 @@ pub(super) struct Search<'a> {
 
 impl<'a> Search<'a> {
     pub(super) fn new(footprints: &'a mut Footprints, dominators: &'a DomTree, ty: Type, passes_writes: bool) -> Self {
-        let (sought, sources, obstacle, is_invariant) = Default::default();
+        let (sought, sources, obstacle, is_invariant, accepts_old_value) = Default::default();
         let (steps, edges) = (MAX_STEPS, MAX_EDGES);
-        Self { footprints, dominators, ty, passes_writes, is_invariant, steps, edges, sought, sources, obstacle }
+        Self {
+            footprints,
+            dominators,
+            ty,
+            passes_writes,
+            is_invariant,
+            accepts_old_value,
+            steps,
+            edges,
+            sought,
+            sources,
+            obstacle,
+        }
     }
 
-    pub(super) fn note_invariance(&mut self, editor: &Editor, location: &MemoryLocation) {
+    /// Takes the liberties that a load of `location` allows.
+    pub(super) fn serve_load(&mut self, editor: &Editor, location: &MemoryLocation) {
+        self.accepts_old_value = true;
         self.is_invariant = location.tags.get("invariant.load").is_some() || location.is_constant(Subject::new(editor));
     }
 
@@ -71,7 +87,10 @@ impl<'a> Search<'a> {
                 return Outcome::Found(source);
             }
             let may_write = match footprint {
-                Footprint::None | Footprint::Load(_) | Footprint::Reset(_) | Footprint::Other(ModRef::READ) => false,
+                Footprint::None | Footprint::Load(_) | Footprint::Other(ModRef::READ) => false,
+                Footprint::Reset(_) => {
+                    !self.accepts_old_value && self.footprints.mod_ref(editor, inst, location).contains(ModRef::WRITE)
+                }
                 Footprint::Scopes(scopes) => {
                     location.tags = tags_across(editor, scopes, location.tags);
                     false

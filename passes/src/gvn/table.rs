@@ -38,7 +38,7 @@ impl Key {
                 Some(Self { op, ty, operands, epoch: Some(editor.block_of(inst).into()) })
             }
             // The same offset is the same address, whatever the types that spell it.
-            Op::Gep(source) if ty.is_pointer() && operands[1..].iter().all(|index| index.as_int().is_some()) => {
+            Op::Gep(source) if ty.is_pointer() && goes_straight(&operands[1..]) => {
                 let offset = GepOffsets::new(&editor.context().layout, source, &operands[1..]);
                 let bytes = offset.map(|offset| smallvec![operands[0], Const::int(Type::I64, offset.constant).into()]);
                 Some(bytes.map_or_else(
@@ -65,6 +65,12 @@ impl Key {
         }
         key
     }
+}
+
+/// Whether constant indices lead to their address with no detour that a flag could turn into poison.
+fn goes_straight(indices: &[Value]) -> bool {
+    let least = if indices.len() == 1 { i32::MIN } else { 0 };
+    indices.iter().all(|index| index.as_i64().is_some_and(|index| (least.into()..=i32::MAX.into()).contains(&index)))
 }
 
 fn rank(value: Value) -> (u8, u32) {

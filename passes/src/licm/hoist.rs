@@ -101,7 +101,7 @@ fn is_plain_store_outside_frame(editor: &Editor, store: Inst) -> bool {
     let subject = Subject::new(editor);
     let is_outside = |location: MemoryLocation| match location.kind {
         ObjectKind::Global | ObjectKind::Argument | ObjectKind::Exclusive => !location.is_callers_copy(subject),
-        kind => kind == ObjectKind::Allocation,
+        kind => matches!(kind, ObjectKind::Allocation | ObjectKind::Outer),
     };
     subject.context.effects(editor, store).memory == ModRef::WRITE
         && MemoryLocation::accessed_by(subject, store).is_some_and(is_outside)

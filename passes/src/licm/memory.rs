@@ -102,7 +102,7 @@ impl<'a> LoopMemory<'a> {
             (Index::default(), Index::default(), false, false);
         for inst in current.blocks().iter().flat_map(|&block| code.body(block)) {
             let effects = context.effects(code, inst);
-            may_unwind |= effects.may_unwind && !matches!(code.op(inst), Op::Invoke(_));
+            may_unwind |= effects.may_unwind && context.may_unwind_to_caller(code, inst);
             let location = match (code.op(inst), context.call(code, inst)) {
                 _ if effects.memory.is_empty() => continue,
                 (Op::Load(access) | Op::Store(access), _) if access.ordering <= Some(AtomicOrdering::Unordered) => {

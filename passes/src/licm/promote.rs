@@ -292,7 +292,7 @@ fn after_sunk_stores(view: &DebugView, exit: Block, first_new: Inst) -> Gap {
 
 /// Tells the variables that may live at `location` that their memory is stale.
 fn shadow_variables(view: &mut DebugView, location: &MemoryLocation, shadow: Shadow) {
-    if matches!(location.kind, ObjectKind::Fetched | ObjectKind::Unknown) {
+    if matches!(location.kind, ObjectKind::Outer | ObjectKind::Fetched | ObjectKind::Unknown) {
         let (subject, aliases) =
             (Subject { context: view.context, header: view.header, code: view.code }, AliasAnalysis::default());
         let may_overlap = |&object: &Value| {

@@ -85,6 +85,7 @@ impl<'b, 'e> Builder<'b, 'e> {
             let element = self.compute(Op::ExtractElement, from.scalar(), &[whole, lane], ".vec.extract");
             return self.convert(element, ty);
         }
+        let whole = self.with_lanes_frozen(whole);
         let (bits, shift) = (self.bits_of(whole), self.shift(from, offset, ty));
         let shifted = if shift == 0 { bits } else { self.with_constant(BinaryOp::LShr, bits, shift, ".extract.shift") };
         let part = self.compute(Op::Cast(CastOp::Trunc), Type::int(self.width(ty)), &[shifted], ".extract.trunc");
@@ -95,6 +96,7 @@ impl<'b, 'e> Builder<'b, 'e> {
     pub(crate) fn deposit(&mut self, whole: Value, offset: u64, part: Value) -> Value {
         let (ty, part_type) = (self.editor.type_of(whole), self.editor.type_of(part));
         if let Some(lane) = self.lane_at(ty, offset, part_type) {
+            let part = self.with_lanes_frozen(part);
             let element = self.convert(part, ty.scalar());
             return self.compute(Op::InsertElement, ty, &[whole, element, lane], ".vec.insert");
         }
@@ -146,6 +148,12 @@ impl<'b, 'e> Builder<'b, 'e> {
             _ => (CastOp::BitCast, value),
         };
         self.compute(Op::Cast(op), ty, &[source], "")
+    }
+
+    /// For a vector whose lanes are about to be fused: in memory, poison in one would not spread to the others.
+    fn with_lanes_frozen(&mut self, value: Value) -> Value {
+        let ty = self.editor.type_of(value);
+        if ty.is_vector() { self.compute(Op::Freeze, ty, &[value], ".fr") } else { value }
     }
 
     fn bits_of(&mut self, value: Value) -> Value {

@@ -23,6 +23,8 @@ pub enum ObjectKind {
     Global,
     /// Given by the caller, so it is none of the local objects.
     Argument,
+    /// One of several globals and such arguments.
+    Outer,
     /// Loaded or returned by a call, so it can point only at what has escaped.
     Fetched,
     Unknown,
@@ -52,11 +54,11 @@ impl ObjectKind {
     }
 
     fn of_any(subject: Subject, objects: &[Value]) -> Self {
+        use ObjectKind::{Argument, Fetched, Global, Outer};
         let either = |first: Self, second: Self| match (first, second) {
-            (Self::Argument | Self::Global, Self::Argument | Self::Global) => Self::Argument,
-            (Self::Argument | Self::Global | Self::Fetched, Self::Argument | Self::Global | Self::Fetched) => {
-                Self::Fetched
-            }
+            (Argument, Argument) => Argument,
+            (Argument | Global | Outer, Argument | Global | Outer) => Outer,
+            (Argument | Global | Outer | Fetched, Argument | Global | Outer | Fetched) => Fetched,
             _ => Self::Unknown,
         };
         objects.iter().map(|&object| Self::of(subject, object)).reduce(either).unwrap_or(Self::Unknown)

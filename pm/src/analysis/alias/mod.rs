@@ -42,7 +42,7 @@ impl AliasAnalysis {
             return overlap;
         }
         let excludes = |local: &MemoryLocation, other: &MemoryLocation| match other.kind {
-            ObjectKind::Argument => local.kind.is_local(),
+            ObjectKind::Argument | ObjectKind::Outer => local.kind.is_local(),
             ObjectKind::Fetched => self.is_private(subject, local),
             kind => kind.is_identified() && local.kind.is_identified(),
         };
