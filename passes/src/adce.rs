@@ -20,8 +20,9 @@ mini_pm::register!(Pass::new(
 
 fn adce(editor: &mut Editor, context: &mut PassContext) -> Preserved {
     let (dominators, post_dominators) = (context.get::<DomTree>(editor), context.get::<PostDomTree>(editor));
-    let mut liveness = Liveness::new(editor, &dominators, &post_dominators);
-    liveness.mark_effects(editor, &post_dominators);
+    let effects = effects(editor, &post_dominators);
+    let mut liveness = Liveness::new(editor, &dominators, &post_dominators, &effects);
+    effects.into_iter().for_each(|effect| liveness.mark(editor, effect));
     liveness.mark_endless_cycles(editor, &dominators, context);
 
     let dead = editor.all_insts().filter(|&inst| !liveness.insts.contains(inst) && !is_jump(editor, inst));
@@ -45,6 +46,15 @@ fn is_jump(code: &Code, inst: Inst) -> bool {
     code.op(inst) == Op::Br && code.operands(inst).len() == 1
 }
 
+fn effects(editor: &Editor, post_dominators: &PostDomTree) -> Vec<Inst> {
+    let is_effect = |&inst: &Inst| match (editor.op(inst), editor.block_of(inst)) {
+        // A branch whose paths never meet again has nowhere else to go.
+        (Op::Br | Op::Switch, block) => post_dominators.parent(block).is_none() || !post_dominators.reaches_exit(block),
+        _ => !editor.context().is_removable(editor, inst),
+    };
+    editor.blocks().flat_map(|block| editor.body(block)).filter(is_effect).collect()
+}
+
 struct Liveness {
     insts: EntitySet<Inst>,
     /// The blocks of which it matters whether they run.
@@ -55,7 +65,9 @@ struct Liveness {
 }
 
 impl Liveness {
-    fn new(code: &Code, dominators: &DomTree, post_dominators: &PostDomTree) -> Self {
+    fn new(code: &Code, dominators: &DomTree, post_dominators: &PostDomTree, effects: &[Inst]) -> Self {
+        let mut with_effects = EntitySet::new();
+        with_effects.extend(effects.iter().map(|&effect| code.block_of(effect)));
         let mut controllers = SecondaryMap::<Block, SmallVec<[Inst; 2]>>::with_capacity(code.block_bound());
         for &block in dominators.reverse_postorder() {
             let (branch, meeting_point) = (code.terminator(block), post_dominators.parent(block));
@@ -65,6 +77,10 @@ impl Liveness {
                         break;
                     }
                     controllers[controlled].push(branch);
+                    // The branch is then sure to be live. Going on would list each invoke for a whole chain of cleanups.
+                    if with_effects.contains(controlled) {
+                        break;
+                    }
                 }
             }
         }
@@ -73,18 +89,6 @@ impl Liveness {
             blocks: EntitySet::new(),
             controllers,
             pending: Vec::new(),
-        }
-    }
-
-    fn mark_effects(&mut self, editor: &Editor, post_dominators: &PostDomTree) {
-        for block in editor.blocks() {
-            // A branch whose paths never meet again has nowhere else to go.
-            let can_be_bypassed = post_dominators.parent(block).is_some() && post_dominators.reaches_exit(block);
-            let is_effect = |inst: Inst| match editor.op(inst) {
-                Op::Br | Op::Switch => !can_be_bypassed,
-                _ => !editor.context().is_removable(editor, inst),
-            };
-            editor.body(block).filter(|&inst| is_effect(inst)).for_each(|inst| self.mark(editor, inst));
         }
     }
 

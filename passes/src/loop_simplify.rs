@@ -20,6 +20,8 @@ mini_pm::register!(Pass::new(
 
 /// A loop with more back edges than this is a state machine, not a nest.
 const MAX_NESTED_LATCHES: usize = 7;
+/// An exit with more edges than this is split for all its loops at once, since each split rewrites its phis.
+const MAX_EXIT_EDGES: usize = 32;
 
 fn loop_simplify(editor: &mut Editor, context: &mut PassContext) -> Preserved {
     let mut loops = context.get::<LoopInfo>(editor);
@@ -28,7 +30,9 @@ fn loop_simplify(editor: &mut Editor, context: &mut PassContext) -> Preserved {
     }
     let blocks_before = editor.block_bound();
     cut_unreachable_entries(editor, &loops, &context.get(editor));
-    while loops.loops().filter(|&current| separate_outer_loop(editor, current)).count() > 0 {
+    while loops.loops().filter(|&current| separate_outer_loop(editor, current)).count() > 0
+        || split_crowded_exits(editor, &loops)
+    {
         context.invalidate(&Preserved::none());
         loops = context.get(editor);
     }
@@ -55,6 +59,26 @@ fn cut_unreachable_entries(editor: &mut Editor, loops: &LoopInfo, dominators: &D
     for block in editor.blocks().filter(intrudes).collect::<Vec<_>>() {
         editor.cut_off(editor.terminator(block));
     }
+}
+
+/// Returns whether there were any.
+fn split_crowded_exits(editor: &mut Editor, loops: &LoopInfo) -> bool {
+    let is_crowded = |&block: &Block| {
+        editor.predecessors(block).nth(MAX_EXIT_EDGES).is_some()
+            && editor.pad(block).is_none()
+            && loops.loop_with_header(block).is_none()
+    };
+    let blocks_before = editor.block_bound();
+    for exit in editor.blocks().filter(is_crowded).collect::<Vec<_>>() {
+        let header_left = |from: Block| loops.loop_of(from).filter(|it| !it.contains(exit)).map(Loop::header);
+        let mut exiting: Vec<Block> = editor.predecessors(exit).filter(|&from| header_left(from).is_some()).collect();
+        exiting.sort_unstable_by_key(|&from| header_left(from));
+        let groups: Vec<&[Block]> = exiting.chunk_by(|&first, &next| header_left(first) == header_left(next)).collect();
+        if groups.len() > 1 && exiting.iter().all(|&from| editor.can_split_edge(from, exit)) {
+            editor.split_groups_of_predecessors(exit, &groups, &editor.derived_name(exit, ".loopexit"), Some(exit));
+        }
+    }
+    editor.block_bound() > blocks_before
 }
 
 /// One walk finds them all, where listing each loop's exits would read a block once for every loop around it.

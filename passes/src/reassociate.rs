@@ -26,6 +26,7 @@ mini_pm::register!(Pass::new(
 fn reassociate(editor: &mut Editor, context: &mut PassContext) -> Preserved {
     let dominators = context.get::<DomTree>(editor);
     let (mut sweep, mut ranks) = (Sweep::new(editor, context), Ranks::default());
+    ranks.of_inst.resize(sweep.editor.inst_bound());
     for &block in dominators.reverse_postorder() {
         for inst in sweep.editor.insts(block).collect::<Vec<_>>() {
             let bound = sweep.editor.inst_bound();

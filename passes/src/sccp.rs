@@ -101,9 +101,11 @@ struct Solver<'a, 'e> {
 
 impl<'a, 'e> Solver<'a, 'e> {
     fn new(editor: &'a Editor<'e>) -> Self {
+        let mut knowledge = SecondaryMap::new();
+        knowledge.resize(editor.inst_bound());
         Self {
             editor,
-            knowledge: SecondaryMap::with_capacity(editor.inst_bound()),
+            knowledge,
             exits: SecondaryMap::with_capacity(editor.block_bound()),
             reached: EntitySet::new(),
             unvisited: vec![editor.entry()],

@@ -71,7 +71,7 @@ const OF_FUNCTIONS: [Shape; 3] = [
 
 fn main() -> io::Result<()> {
     let (scratch, words) = (tempfile::tempdir()?, std::env::args().skip(1).filter(|word| !word.starts_with('-')));
-let words: Vec<String> = words.collect();
+    let words: Vec<String> = words.collect();
     println!("{:<16}{}", "shape", PIPELINES.map(|(name, _)| format!("{name:>28}")).concat());
     let groups: [(&[Shape], fn(&Shape, usize) -> String); 2] =
         [(&IN_ONE_FUNCTION, Shape::statements), (&OF_FUNCTIONS, Shape::text)];
@@ -93,7 +93,8 @@ let words: Vec<String> = words.collect();
 fn compile(program: &str, source: &Path) -> io::Result<PathBuf> {
     std::fs::write(source, format!("extern int g[]; void use(int);\n{program}"))?;
     let module = source.with_extension("ll");
-    let flags = "-w -O2 -g -Xclang -disable-llvm-passes -Xclang -disable-lifetime-markers -fbracket-depth=2000 -S -emit-llvm";
+    let flags =
+        "-w -O2 -g -Xclang -disable-llvm-passes -Xclang -disable-lifetime-markers -fbracket-depth=2000 -S -emit-llvm";
     common::run(Command::new("clang-22").args(flags.split(' ')).arg(source).arg("-o").arg(&module))?;
     Ok(module)
 }

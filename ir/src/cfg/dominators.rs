@@ -73,6 +73,12 @@ impl DomTree {
         self.node(block).first
     }
 
+    /// The first place in that preorder after the blocks that a reachable block dominates.
+    #[inline]
+    pub(super) fn end_of_subtree(&self, block: Block) -> u32 {
+        self.node(block).first + self.node(block).size
+    }
+
     #[inline]
     pub fn is_reachable(&self, block: Block) -> bool {
         self.order(block) != NONE

@@ -60,6 +60,8 @@ pub struct ReachingDefs<'a> {
     joins: Vec<Block>,
     /// In preorder of the dominator tree.
     marks: Vec<Mark>,
+    /// Each place in that preorder at which the nearest dominating mark changes, and the mark from there on.
+    stretches: smallvec::SmallVec<[(u32, Option<usize>); 4]>,
 }
 
 impl<'a> ReachingDefs<'a> {
@@ -95,10 +97,13 @@ impl<'a> ReachingDefs<'a> {
             earlier.leaving = if same { later.leaving } else { earlier.leaving };
             same
         });
-        let mut reaching = Self { dominators, joins, marks };
+        let mut reaching = Self { dominators, joins, marks, stretches: Default::default() };
         for index in 0..reaching.marks.len() {
-            reaching.marks[index].parent = reaching.climb(index.checked_sub(1), reaching.marks[index].block);
+            let preorder = reaching.marks[index].preorder;
+            reaching.marks[index].parent = reaching.leave_marks_until(preorder);
+            reaching.stretches.push((preorder, Some(index)));
         }
+        reaching.leave_marks_until(u32::MAX);
         reaching
     }
 
@@ -107,15 +112,22 @@ impl<'a> ReachingDefs<'a> {
         &self.joins
     }
 
-    fn climb(&self, start: Option<usize>, block: Block) -> Option<usize> {
-        std::iter::successors(start, |&index| self.marks[index].parent)
-            .find(|&index| self.dominators.dominates(self.marks[index].block, block))
+    /// Ends the stretches of the marks that do not dominate the block at `preorder`. Returns the nearest that does.
+    fn leave_marks_until(&mut self, preorder: u32) -> Option<usize> {
+        loop {
+            let index = self.stretches.last()?.1?;
+            let end = self.dominators.end_of_subtree(self.marks[index].block);
+            if preorder < end {
+                return Some(index);
+            }
+            self.stretches.push((end, self.marks[index].parent));
+        }
     }
 
     fn nearest(&self, block: Block) -> Option<&Mark> {
         let preorder = self.dominators.preorder(block);
-        let last_before = self.marks.partition_point(|mark| mark.preorder <= preorder).checked_sub(1);
-        self.climb(last_before, block).map(|index| &self.marks[index])
+        let stretch = self.stretches.partition_point(|stretch| stretch.0 <= preorder).checked_sub(1)?;
+        Some(&self.marks[self.stretches[stretch].1?])
     }
 
     pub fn entering(&self, block: Block) -> Source {

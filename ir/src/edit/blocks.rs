@@ -1,6 +1,6 @@
 //! Edits of the control-flow graph. Each keeps the phis in step with the edges.
 
-use fxhash::FxHashSet;
+use fxhash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::{Editor, NewInst, Position};
@@ -100,11 +100,11 @@ impl Editor<'_> {
         name: &[u8],
         next: Option<Block>,
     ) -> Block {
-        let first = self.route_through_new_block(block, predecessors, name, next);
+        let first = self.split_groups_of_predecessors(block, &[predecessors], name, next)[0];
         let Some(pad) = self.pad(block) else { return first };
         let others: Vec<Block> = self.predecessors(block).filter(|&other| other != first).collect();
         let second = (!others.is_empty())
-            .then(|| self.route_through_new_block(block, &others, &[name, b".split-lp"].concat(), next));
+            .then(|| self.split_groups_of_predecessors(block, &[&others], &[name, b".split-lp"].concat(), next)[0]);
         let mut copy_pad = |to: Block| {
             let copy = NewInst::like(self, pad, self.operands(pad)).standing_for(&[pad]);
             (self.insert(Position::Start(to), copy).into(), to)
@@ -115,30 +115,49 @@ impl Editor<'_> {
         first
     }
 
-    fn route_through_new_block(
+    /// Gives each of several disjoint groups of predecessors a new block, in one reading of the phis of `block`.
+    /// Unlike [`Self::split_predecessors`], it does nothing about a landing pad.
+    pub fn split_groups_of_predecessors(
         &mut self,
         block: Block,
-        predecessors: &[Block],
+        groups: &[&[Block]],
         name: &[u8],
         next: Option<Block>,
-    ) -> Block {
-        let middle = self.add_block(name, next);
-        let chosen: FxHashSet<Block> = predecessors.iter().copied().collect();
-        let edges: Vec<Use> =
-            self.uses(block).filter(|&edge| chosen.contains(&self.block_of(self.user(edge)))).collect();
-        let branches: Vec<Inst> = edges.iter().map(|&edge| self.user(edge)).collect();
-        edges.into_iter().rev().for_each(|edge| self.redirect_use(edge, middle.into()));
-        self.insert(Position::End(middle), NewInst::jump(block).standing_for(&branches));
+    ) -> Vec<Block> {
+        let numbered =
+            groups.iter().enumerate().flat_map(|(group, members)| members.iter().map(move |&it| (it, group)));
+        let group_of: FxHashMap<Block, usize> = numbered.collect();
+        let mut edges = vec![Vec::new(); groups.len()];
+        for edge in self.uses(block) {
+            group_of.get(&self.block_of(self.user(edge))).inspect(|&&group| edges[group].push(edge));
+        }
+        let add_middle = |edges: Vec<Use>| {
+            let middle = self.add_block(name, next);
+            let branches: Vec<Inst> = edges.iter().map(|&edge| self.user(edge)).collect();
+            edges.into_iter().rev().for_each(|edge| self.redirect_use(edge, middle.into()));
+            self.insert(Position::End(middle), NewInst::jump(block).standing_for(&branches));
+            middle
+        };
+        let middles: Vec<Block> = edges.into_iter().map(add_middle).collect();
         self.edit_phis(block, |editor, phi, entries| {
-            let moved: Entries = entries.iter().copied().filter(|entry| chosen.contains(&entry.1)).collect();
-            let value = sole(moved.iter().map(|entry| entry.0)).unwrap_or_else(|| {
-                editor.insert_phi(middle, editor.type_of(phi), &editor.derived_name(phi, ".ph"), &moved).into()
+            let mut moved = vec![Entries::new(); groups.len()];
+            for &entry in entries.iter() {
+                group_of.get(&entry.1).inspect(|&&group| moved[group].push(entry));
+            }
+            // A group's first entry stands for it.
+            entries.retain(|entry| {
+                let Some(&group) = group_of.get(&entry.1) else { return true };
+                let (moved, middle) = (std::mem::take(&mut moved[group]), middles[group]);
+                if !moved.is_empty() {
+                    let value = sole(moved.iter().map(|entry| entry.0)).unwrap_or_else(|| {
+                        editor.insert_phi(middle, editor.type_of(phi), &editor.derived_name(phi, ".ph"), &moved).into()
+                    });
+                    *entry = (value, middle);
+                }
+                !moved.is_empty()
             });
-            let place = entries.iter().position(|entry| chosen.contains(&entry.1)).unwrap_or(entries.len());
-            entries.retain(|entry| !chosen.contains(&entry.1));
-            entries.insert(place, (value, middle));
         });
-        middle
+        middles
     }
 
     /// Erases the blocks that are not reachable according to `is_reachable`, and returns how many went.

@@ -91,6 +91,8 @@ impl Footprints {
         } else if let Some(access) = LoadOrStore::of(editor, inst).filter(LoadOrStore::is_simple) {
             let place = place(access.pointer, editor.context().layout.store_size(access.ty));
             if access.stored.is_some() { Footprint::Store(place) } else { Footprint::Load(place) }
+        } else if editor.context().intrinsic(editor, inst).is_none() {
+            Footprint::Other(memory)
         } else if let Some(write) = BulkWrite::of(editor, inst).filter(|write| !write.is_volatile) {
             Footprint::BulkWrite(place(write.destination, write.length))
         } else if let Some(object) = marked_object(editor, inst) {

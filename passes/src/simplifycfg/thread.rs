@@ -40,7 +40,7 @@ pub(crate) fn can_thread(editor: &Editor, block: Block, max_size: u64) -> bool {
         && sizes.next().is_none()
         && editor.attachments(editor.terminator(block)).get("llvm.loop").is_none()
         && editor.successors(block).nth(MAX_PHI_ENTRIES).is_none()
-        && !is_crowded(editor, block)
+        && !editor.successors(block).chain([block]).any(|it| is_crowded(editor, it))
 }
 
 /// Given where `block` goes after some of its predecessors, groups those that can be sent there by their target.
@@ -50,9 +50,8 @@ pub(crate) fn threadable_edges(
     outcomes: impl Iterator<Item = (Block, Block)>,
 ) -> Vec<(Vec<Block>, Block)> {
     let is_plain = |from: Block| matches!(code.op(code.terminator(from)), Op::Br | Op::Switch | Op::Invoke(_));
-    let mut outcomes: Vec<(Block, Block)> = outcomes
-        .filter(|&(from, to)| is_plain(from) && from != block && to != block && !is_crowded(code, to))
-        .collect();
+    let mut outcomes: Vec<(Block, Block)> =
+        outcomes.filter(|&(from, to)| is_plain(from) && from != block && to != block).collect();
     outcomes.sort_by_key(|outcome| outcome.1);
     let groups = outcomes.chunk_by(|first, second| first.1 == second.1);
     groups.map(|group| (group.iter().map(|outcome| outcome.0).collect(), group[0].1)).collect()
