@@ -28,6 +28,10 @@ impl Manager<'_> {
             let below = Below { graph: &graph, finished: &finished };
             self.run_level(&mut level, steps.clone(), below, &mut module.context, twin_context.as_mut())?;
             for (&place, mut unit) in places.iter().zip(level) {
+                // Kept to the end, each link of a chain of calls would hold a copy of all those below it.
+                for callee in graph.used_up(&module.context, &unit.function, &unit.state.inlined) {
+                    finished[callee] = None;
+                }
                 inlined.extend(unit.state.inlined.drain(..));
                 versions.append(&mut unit.state.versions);
                 finished[place] = Some(unit);

@@ -3,10 +3,12 @@
 //! In a cycle some caller must go first. There a function waits only for the callees that it might well inline, and
 //! where even those form a cycle, the first in the module goes last.
 
+use std::cell::LazyCell;
 use std::cmp::Reverse;
 
 use cranelift_entity::SecondaryMap;
-use mini_ir::{Code, Function, GlobalId, Module};
+use fxhash::FxHashSet;
+use mini_ir::{Code, Context, Function, GlobalId, Module};
 use rayon::prelude::*;
 
 /// In a cycle, nobody waits for a function with more instructions than this, unless it has a single call.
@@ -28,6 +30,7 @@ pub(crate) struct CallGraph {
     pub(crate) levels: Vec<Vec<usize>>,
     places: SecondaryMap<GlobalId, Option<usize>>,
     mentions: SecondaryMap<GlobalId, Mentions>,
+    named_by_metadata: FxHashSet<GlobalId>,
     is_recursive: Vec<bool>,
 }
 
@@ -58,7 +61,8 @@ impl CallGraph {
         }
         let mut levels = levels(&calls);
         levels.iter_mut().for_each(|level| level.sort_by_key(|&place| (Reverse(sizes[place]), place)));
-        Self { levels, places, mentions, is_recursive }
+        let named_by_metadata = context.named_by_named_metadata().into_iter().collect();
+        Self { levels, places, mentions, named_by_metadata, is_recursive }
     }
 
     pub(crate) fn place_of(&self, id: GlobalId) -> Option<usize> {
@@ -67,6 +71,20 @@ impl CallGraph {
 
     pub(crate) fn is_named_once_by(&self, id: GlobalId, user: GlobalId) -> bool {
         self.mentions[id] == Mentions::OnceBy(user)
+    }
+
+    /// The places of those `inlined` callees that nothing can need again, now that `caller` is finished.
+    pub(crate) fn used_up(&self, context: &Context, caller: &Function, inlined: &[GlobalId]) -> Vec<usize> {
+        let named = LazyCell::new(|| FxHashSet::from_iter(context.named_by(caller.id, Some(caller))));
+        let is_used_up = |&id: &GlobalId| {
+            let global = &context.globals[id];
+            self.is_named_once_by(id, caller.id)
+                && global.linkage.is_local()
+                && global.comdat.is_none()
+                && !self.named_by_metadata.contains(&id)
+                && !named.contains(&id)
+        };
+        inlined.iter().copied().filter(is_used_up).filter_map(|id| self.place_of(id)).collect()
     }
 
     pub(crate) fn is_recursive(&self, id: GlobalId) -> bool {

@@ -81,6 +81,33 @@ impl Context {
         self.erased.contains(id)
     }
 
+    /// The globals that the initialiser, header or `body` of `id` names, with repeats.
+    pub fn named_by(&self, id: GlobalId, body: Option<&Function>) -> Vec<GlobalId> {
+        let (global, mut finder) = (&self.globals[id], Finder::new(self));
+        let constants = match global.kind {
+            GlobalKind::Variable { initializer, .. } => [initializer, None, None],
+            GlobalKind::Function(ref header) => [header.prefix, header.prologue, header.personality],
+            GlobalKind::Alias { aliasee: target, .. } | GlobalKind::IFunc { resolver: target, .. } => {
+                [Some(target), None, None]
+            }
+        };
+        constants.into_iter().flatten().for_each(|constant| finder.constant(constant));
+        finder.attachments(&global.attachments);
+        if let Some(Function { code, .. }) = body {
+            for inst in code.all_insts() {
+                code.operands(inst).iter().filter_map(|operand| operand.as_const()).for_each(|it| finder.constant(it));
+                finder.attachments(code.attachments(inst).entries());
+            }
+        }
+        finder.finish()
+    }
+
+    pub fn named_by_named_metadata(&self) -> Vec<GlobalId> {
+        let mut finder = Finder::new(self);
+        self.named_metadata.iter().flat_map(|(_, nodes)| nodes).for_each(|&node| finder.add(MdOperand::Node(node)));
+        finder.finish()
+    }
+
     /// Erases a global that has no body, and that no code names.
     fn erase(&mut self, id: GlobalId) {
         let (ty, attributes) = (Type::I8, AttrSet::EMPTY);
@@ -102,27 +129,7 @@ impl Module {
     /// For each global in order, the globals that its initialiser, header or code names, with repeats.
     pub fn references(&self) -> Vec<Vec<GlobalId>> {
         let ids: Vec<GlobalId> = self.context.globals.keys().collect();
-        ids.into_par_iter().map(|id| self.named_by(id)).collect()
-    }
-
-    fn named_by(&self, id: GlobalId) -> Vec<GlobalId> {
-        let (global, mut finder) = (&self.context.globals[id], Finder::new(&self.context));
-        let constants = match global.kind {
-            GlobalKind::Variable { initializer, .. } => [initializer, None, None],
-            GlobalKind::Function(ref header) => [header.prefix, header.prologue, header.personality],
-            GlobalKind::Alias { aliasee: target, .. } | GlobalKind::IFunc { resolver: target, .. } => {
-                [Some(target), None, None]
-            }
-        };
-        constants.into_iter().flatten().for_each(|constant| finder.constant(constant));
-        finder.attachments(&global.attachments);
-        if let Some(Function { code, .. }) = self.body_of(id) {
-            for inst in code.all_insts() {
-                code.operands(inst).iter().filter_map(|operand| operand.as_const()).for_each(|it| finder.constant(it));
-                finder.attachments(code.attachments(inst).entries());
-            }
-        }
-        finder.finish()
+        ids.into_par_iter().map(|id| self.context.named_by(id, self.body_of(id))).collect()
     }
 
     /// Erases those of the globals that `may_go` which no other global leads to. A comdat stays or goes as a whole.
@@ -149,9 +156,7 @@ impl Module {
             comdats[id] = context.comdat_of(global);
             comdats[id].inspect(|&comdat| members.entry(comdat).or_default().push(id));
         }
-        let mut named = Finder::new(context);
-        context.named_metadata.iter().flat_map(|(_, nodes)| nodes).for_each(|&node| named.add(MdOperand::Node(node)));
-        let (mut pending, mut used) = (named.finish(), EntitySet::new());
+        let (mut pending, mut used) = (context.named_by_named_metadata(), EntitySet::new());
         pending.extend(context.globals.iter().filter(|&(id, global)| !may_go(id, global)).map(|(id, _)| id));
         pending.extend(context.spares.ids());
         while let Some(id) = pending.pop() {
