@@ -161,7 +161,7 @@ fn climb(
             Outcome::ReachedTop => {}
         }
         let Some(from) = sole(editor.predecessors(block)) else { return Some(Err(block)) };
-        *location = translate(editor, location, from, block)?;
+        translate(editor, location, from, block)?;
         (block, start) = (from, editor.last(from));
     }
     None

@@ -3,12 +3,10 @@
 //! At the top of a block the address is put in terms of each predecessor, so a search may follow a different address
 //! on each path, though only one in each block.
 
-use std::collections::hash_map::Entry;
-
-use fxhash::FxHashMap;
 use mini_ir::cfg::DomTree;
 use mini_ir::{Block, Const, Editor, Inst, ModRef, Type, Value};
 use mini_pm::analysis::{MemoryLocation, Subject};
+use smallvec::{SmallVec, smallvec};
 
 use super::across_edge;
 use crate::memory::{BulkWrite, Content, Footprint, Footprints, is_plain_data, tags_across};
@@ -44,8 +42,9 @@ pub(super) struct Search<'a> {
     accepts_old_value: bool,
     steps: usize,
     edges: usize,
-    /// The address that was sought from the end of each block.
-    sought: FxHashMap<Block, MemoryLocation>,
+    /// The blocks that were entered, and the address that was sought from the end of each.
+    entered: SmallVec<[Block; 16]>,
+    sought: Vec<MemoryLocation>,
     /// What gives the value at the end of some of those blocks. Every path back through the others leads to these.
     pub(super) sources: Vec<(Source, Block)>,
     /// The last write that was in the way.
@@ -54,7 +53,7 @@ pub(super) struct Search<'a> {
 
 impl<'a> Search<'a> {
     pub(super) fn new(footprints: &'a mut Footprints, dominators: &'a DomTree, ty: Type, passes_writes: bool) -> Self {
-        let (sought, sources, obstacle, is_invariant, accepts_old_value) = Default::default();
+        let (entered, sought, sources, obstacle, is_invariant, accepts_old_value) = Default::default();
         let (steps, edges) = (MAX_STEPS, MAX_EDGES);
         Self {
             footprints,
@@ -65,6 +64,7 @@ impl<'a> Search<'a> {
             accepts_old_value,
             steps,
             edges,
+            entered,
             sought,
             sources,
             obstacle,
@@ -141,30 +141,26 @@ impl<'a> Search<'a> {
     /// Whether every path back over the edge from `from` to `join` leads to a source without returning to `join`'s
     /// top. If so, the sources are added to those found before.
     pub(super) fn explore(&mut self, editor: &Editor, from: Block, join: Block, location: &MemoryLocation) -> bool {
-        let (known_sources, mut entered) = (self.sources.len(), Vec::new());
-        let found = self.explore_noting(editor, (from, join, location.clone()), &mut entered).is_some();
+        let (known_sources, known_blocks) = (self.sources.len(), self.entered.len());
+        let found = self.follow_paths(editor, (from, join, location.clone())).is_some();
         if !found {
             self.sources.truncate(known_sources);
-            entered.iter().for_each(|block| _ = self.sought.remove(block));
+            self.entered.truncate(known_blocks);
+            self.sought.truncate(known_blocks);
         }
         found
     }
 
-    fn explore_noting(
-        &mut self,
-        editor: &Editor,
-        edge: (Block, Block, MemoryLocation),
-        entered: &mut Vec<Block>,
-    ) -> Option<()> {
-        let (join, mut pending) = (edge.1, vec![edge]);
-        while let Some((block, next, location)) = pending.pop() {
-            let mut location = translate(editor, &location, block, next)?;
-            match self.sought.entry(block) {
-                Entry::Occupied(earlier) if *earlier.get() == location => continue,
-                Entry::Occupied(_) => return None,
-                Entry::Vacant(entry) => _ = entry.insert(location.clone()),
+    fn follow_paths(&mut self, editor: &Editor, edge: (Block, Block, MemoryLocation)) -> Option<()> {
+        let (join, mut pending): (_, SmallVec<[_; 8]>) = (edge.1, smallvec![edge]);
+        while let Some((block, next, mut location)) = pending.pop() {
+            translate(editor, &mut location, block, next)?;
+            match self.entered.iter().position(|&earlier| earlier == block) {
+                Some(earlier) if self.sought[earlier] == location => continue,
+                Some(_) => return None,
+                None => self.entered.push(block),
             }
-            entered.push(block);
+            self.sought.push(location.clone());
             match self.scan(editor, editor.last(block), &mut location) {
                 Outcome::Found(source) => self.sources.push((source, block)),
                 Outcome::ReachedTop if block != join && block != editor.entry() => {
@@ -180,25 +176,28 @@ impl<'a> Search<'a> {
     }
 }
 
-/// `location`, which is at the top of `block`, in terms of the values at the end of `predecessor`.
+/// Puts `location`, which is at the top of `block`, in terms of the values at the end of `predecessor`.
 pub(super) fn translate(
     editor: &Editor,
-    location: &MemoryLocation,
+    location: &mut MemoryLocation,
     predecessor: Block,
     block: Block,
-) -> Option<MemoryLocation> {
-    let base = across_edge(editor, location.base, predecessor, block)?;
-    let mut translated = if base == location.base && editor.defining_block(base) != Some(block) {
-        MemoryLocation { indices: Default::default(), ..location.clone() }
-    } else {
-        let inner = MemoryLocation::new(Subject::new(editor), base, location.size);
-        MemoryLocation { offset: inner.offset.checked_add(location.offset)?, tags: location.tags, ..inner }
-    };
-    // Indices are listed from the outermost address inwards.
-    let inner_indices = std::mem::take(&mut translated.indices);
-    for &(index, scale) in &location.indices {
-        translated.add_index(editor, across_edge(editor, index, predecessor, block)?, scale);
+) -> Option<()> {
+    let is_merged = editor.defining_block(location.base) == Some(block);
+    if !is_merged && location.indices.is_empty() {
+        return Some(());
     }
-    translated.indices.extend(inner_indices);
-    Some(translated)
+    let indices = std::mem::take(&mut location.indices);
+    if is_merged {
+        let base = across_edge(editor, location.base, predecessor, block)?;
+        let inner = MemoryLocation::new(Subject::new(editor), base, location.size);
+        *location = MemoryLocation { offset: inner.offset.checked_add(location.offset)?, tags: location.tags, ..inner };
+    }
+    // Indices are listed from the outermost address inwards.
+    let inner_indices = std::mem::take(&mut location.indices);
+    for (index, scale) in indices {
+        location.add_index(editor, across_edge(editor, index, predecessor, block)?, scale);
+    }
+    location.indices.extend(inner_indices);
+    Some(())
 }
