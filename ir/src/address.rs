@@ -63,3 +63,9 @@ pub fn constant_step(code: &Code, layout: &DataLayout, inst: Inst) -> Option<(Va
         _ => None,
     }
 }
+
+/// How many bytes `inst` reserves, if it is an alloca and that is a constant.
+pub fn alloca_size(code: &Code, layout: &DataLayout, inst: Inst) -> Option<u64> {
+    let Op::Alloca(ty, _) = code.op(inst) else { return None };
+    layout.alloc_size(ty)?.checked_mul(code.operands(inst)[0].as_int()?.unsigned().try_into().ok()?)
+}

@@ -43,6 +43,14 @@ impl MemoryEffects {
         self.arguments | self.inaccessible | self.other
     }
 
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            arguments: self.arguments | other.arguments,
+            inaccessible: self.inaccessible | other.inaccessible,
+            other: self.other | other.other,
+        }
+    }
+
     pub fn intersect(self, other: Self) -> Self {
         Self {
             arguments: self.arguments & other.arguments,

@@ -36,13 +36,12 @@ mod value;
 mod verify;
 mod write;
 
-pub use self::address::{GepOffsets, constant_step};
+pub use self::address::{GepOffsets, alloca_size, constant_step};
 pub use self::attributes::{AttrSet, Attribute, Facts, Has, Signature, SignatureData};
 pub use self::code::{Code, Use, sole};
 pub use self::constant::{AddressKind, Const, ConstKind};
 pub use self::edit::{Copier, Editor, Edits, NewInst, Position};
 pub use self::effects::{Call, Effects, MemoryEffects, ModRef};
-pub use self::fold::fold;
 pub use self::instruction::{
     Access, AtomicOrdering, BinaryOp, CastOp, Flags, FloatPredicate, IntPredicate, MemberPath, Op, RmwOp, SyncScope,
 };

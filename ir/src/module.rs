@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 
 use crate::attributes::{AttrSet, Facts, Signature};
 use crate::code::Code;
-use crate::constant::Const;
+use crate::constant::{Const, ConstKind};
 use crate::debug::DebugInfo;
 use crate::intern::{Ident, Symbol};
 use crate::intrinsics::Intrinsic;
@@ -124,6 +124,11 @@ impl Context {
     /// The header of the function `id`.
     pub fn header(&self, id: GlobalId) -> &FunctionHeader {
         self.globals[id].as_function().expect("the global is a function")
+    }
+
+    /// The constant that names a global.
+    pub fn address_of(&self, id: GlobalId) -> Const {
+        Const::new(Type::pointer(self.globals[id].address_space), ConstKind::Global(id))
     }
 
     /// The function that `callee` names directly.

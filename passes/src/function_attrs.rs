@@ -67,7 +67,7 @@ impl<'a> Survey<'a> {
         let blocks = dominators.reverse_postorder();
         let insts = || blocks.iter().flat_map(|&block| code.body(block));
 
-        let mut memory = insts().fold(MemoryEffects::NONE, |memory, inst| union(memory, self.memory_of(inst)));
+        let mut memory = insts().fold(MemoryEffects::NONE, |memory, inst| memory.union(self.memory_of(inst)));
         if header.signature.params.iter().any(|set| set.facts().has.contains(Has::WRITABLE)) {
             memory.arguments |= ModRef::WRITE;
         }
@@ -138,7 +138,7 @@ impl<'a> Survey<'a> {
         let pointers = call.arguments.iter().enumerate().filter(|(_, it)| code.type_of(**it).scalar().is_pointer());
         // What the callee reaches by other ways may be this function's arguments, if they have escaped.
         pointers.fold(MemoryEffects { arguments: callee.other, ..callee }, |memory, (index, &pointer)| {
-            union(memory, self.through(pointer, access_through(call, index, callee.arguments)))
+            memory.union(self.through(pointer, access_through(call, index, callee.arguments)))
         })
     }
 
@@ -212,14 +212,6 @@ fn spelled(memory: MemoryEffects) -> Attribute {
         parts.insert(0, word(memory.other).into());
     }
     Attribute::Call(Symbol::new("memory"), Symbol::new(parts.join(", ")))
-}
-
-fn union(first: MemoryEffects, second: MemoryEffects) -> MemoryEffects {
-    MemoryEffects {
-        arguments: first.arguments | second.arguments,
-        inaccessible: first.inaccessible | second.inaccessible,
-        other: first.other | second.other,
-    }
 }
 
 /// What a call does through one argument, if its callee does at most `limit` through any.

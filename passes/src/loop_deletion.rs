@@ -191,16 +191,8 @@ fn break_back_edge(editor: &mut Editor, current: Loop, latch: Block) {
     let exit = editor.branch(latch).and_then(|_| editor.successors(latch).find(|&next| !current.contains(next)));
     let (block, new) = match exit {
         Some(exit) => (latch, NewInst::jump(exit)),
-        None => {
-            let name = [editor.name(latch), b".", editor.name(header), b"_crit_edge"].concat();
-            let is_jump = editor.jump_target(latch).is_some();
-            let block = if is_jump {
-                latch
-            } else {
-                editor.split_predecessors(header, &[latch], &name, editor.next_block(latch))
-            };
-            (block, NewInst::unreachable())
-        }
+        None if editor.jump_target(latch).is_some() => (latch, NewInst::unreachable()),
+        None => (editor.split_edge(latch, header, editor.next_block(latch)), NewInst::unreachable()),
     };
     editor.replace_terminator(block, &[], new);
 }

@@ -5,11 +5,12 @@
 //! already test at the bottom, or but for the step of a counter, and headers that are large or cannot be duplicated, are left alone.
 
 use fxhash::{FxHashMap, FxHashSet};
-use mini_ir::{BinaryOp, Block, CastOp, Copier, Editor, Has, Inst, Intrinsic, Op, Position, Use, Value, fold, sole};
+use mini_ir::{BinaryOp, Block, CastOp, Copier, Editor, Has, Inst, Intrinsic, Op, Position, Use, Value, sole};
 use mini_pm::analysis::{DomTree, Loop};
 use mini_pm::{Parameter, Pass, PassContext, Preserved, Run};
 
 use crate::lcssa::value_at_exit;
+use crate::simplify::simplify;
 
 const DUPLICATION: Parameter = Parameter::switch("header-duplication", true, "copy a header's instructions");
 const BEFORE_LTO: Parameter =
@@ -81,9 +82,7 @@ fn foldable_latch(editor: &Editor, current: Loop) -> Option<(Block, Block)> {
 
 fn rotatable_shape(editor: &Editor, current: Loop, was_folded: bool) -> Option<Shape> {
     let (preheader, header, latch) = (current.preheader(editor)?, current.header(), current.latch(editor)?);
-    let test = editor.terminator(header);
-    let (Op::Br, &[_, first, second]) = (editor.op(test), editor.operands(test)) else { return None };
-    let (first, second) = (first.as_block()?, second.as_block()?);
+    let (first, second) = editor.branch(header).map(|test| (test.if_true, test.if_false))?;
     let (body, exit) = if current.contains(first) { (first, second) } else { (second, first) };
 
     // Where the latch tests too, rotating pays only by freeing a phi that nothing but the header's exit needs.
@@ -132,7 +131,7 @@ fn copy_header_into_preheader(editor: &mut Editor, current: Loop, Shape { prehea
             continue;
         }
         let copy = editor.copy_inst(inst, preheader, &mut copier);
-        if let Some(value) = fold(editor, copy) {
+        if let Some(value) = simplify(editor, copy) {
             editor.replace(copy, value);
             copier.map(inst, value);
         }
@@ -206,8 +205,7 @@ fn dedicate_exit(editor: &mut Editor, current: Loop, guard: Block, exit: Block) 
     let sources: Vec<Block> =
         editor.predecessors(exit).filter(|&from| (from != guard || leaves_outer) && seen.insert(from)).collect();
     for from in sources {
-        let name = [editor.name(from), b".", editor.name(exit), b"_crit_edge"].concat();
-        let edge = editor.split_predecessors(exit, &[from], &name, Some(exit));
+        let edge = editor.split_edge(from, exit, Some(exit));
         editor.edit_phis(exit, |editor, _, entries| {
             for (value, _) in entries.iter_mut().filter(|entry| entry.1 == edge && from != guard) {
                 *value = value_at_exit(editor, current, *value, edge);

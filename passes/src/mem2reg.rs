@@ -7,7 +7,7 @@ use bumpalo::Bump;
 use bumpalo::collections::Vec as ScratchVec;
 use cranelift_entity::EntityRef;
 use mini_ir::cfg::{DomTree, Frontiers};
-use mini_ir::{CastOp, Editor, Flags, Inst, Intrinsic, Op, Type};
+use mini_ir::{CastOp, Editor, Flags, Inst, Intrinsic, Op, Type, alloca_size};
 use mini_pm::{Pass, PassContext, Preserved, Run};
 
 use crate::ssa::SsaVariable;
@@ -79,9 +79,9 @@ fn access_type(editor: &Editor, alloca: Inst) -> Option<Option<Type>> {
         }
     }
     let (layout, count) = (&editor.context().layout, editor.operands(alloca)[0].as_int().map(|count| count.unsigned()));
-    let size = || layout.alloc_size(allocated)?.checked_mul(count?.try_into().ok()?);
     let covers_whole = |ty: Type| {
-        (ty, count) == (allocated, Some(1)) || size().is_some_and(|size| layout.alloc_size(ty) == Some(size))
+        (ty, count) == (allocated, Some(1))
+            || alloca_size(editor, layout, alloca).is_some_and(|size| layout.alloc_size(ty) == Some(size))
     };
     common.is_none_or(covers_whole).then_some(common)
 }

@@ -69,6 +69,12 @@ impl Editor<'_> {
         self.code.remove_block(block);
     }
 
+    /// Gives the edges from `from` to `to` a block of their own, to be printed before `next`.
+    pub fn split_edge(&mut self, from: Block, to: Block, next: Option<Block>) -> Block {
+        let name = [self.name(from), b".", self.name(to), b"_crit_edge"].concat();
+        self.split_predecessors(to, &[from], &name, next)
+    }
+
     /// Makes `block` jump to `target`, the successor that it is known to choose.
     pub fn fold_branch(&mut self, block: Block, target: Block) {
         self.replace_terminator(block, &[], NewInst::jump(target));

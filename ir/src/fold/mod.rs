@@ -24,15 +24,6 @@ use crate::value::{Inst, Value};
 
 type Constants = SmallVec<[Const; 4]>;
 
-/// A value that `inst` can be replaced with, found by computing on scalar constants.
-pub fn fold(code: &Code, inst: Inst) -> Option<Value> {
-    if let (Op::Select, &[condition, if_true, if_false]) = (code.op(inst), code.operands(inst)) {
-        return Some(if condition.as_int()?.is_zero() { if_false } else { if_true });
-    }
-    let operands: Constants = code.operands(inst).iter().map(|operand| operand.as_const()).collect::<Option<_>>()?;
-    scalars::fold(code.op(inst), code.flags(inst), code.type_of(inst), &operands).map(Value::from)
-}
-
 impl Context {
     /// The value of `inst`, if each of its operands is a constant or one that `known` gives.
     pub fn fold_inst(&self, code: &Code, inst: Inst, known: impl Fn(Value) -> Option<Const>) -> Option<Const> {

@@ -14,8 +14,7 @@ const MAX_WRITES: usize = 256;
 
 /// `renewals` are the markers that begin the life of each object.
 pub(super) fn protect(view: &mut DebugView, dead: &[DeadWrite], renewals: &[(Value, Inst)]) {
-    let (subject, aliases) =
-        (Subject { context: view.context, header: view.header, code: view.code }, AliasAnalysis::default());
+    let (subject, aliases) = (Subject::behind(view), AliasAnalysis::default());
     let identity = |location: &MemoryLocation| location.kind.is_identified().then_some(location.object);
     let (mut writes, mut starts) = (FxHashMap::<_, Vec<_>>::default(), FxHashMap::<_, Vec<_>>::default());
     dead.iter().for_each(|write| writes.entry(identity(&write.location)).or_default().push(write));

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use mini_ir::debug::{Gap, Staleness};
-use mini_ir::{Block, Editor, Has, Inst, ModRef, Op, ValueKind};
-use mini_pm::analysis::{DomTree, MemoryLocation, ObjectKind};
+use mini_ir::{Block, Editor, Has, Inst, ModRef, Op};
+use mini_pm::analysis::{DomTree, MemoryLocation, ObjectKind, Subject};
 use smallvec::{SmallVec, smallvec};
 
 use crate::memory::{Footprint, Footprints, Place, tags_across};
@@ -49,12 +49,9 @@ impl<'a> Walker<'a> {
         location: &MemoryLocation,
         is_dead: &EntitySet<Inst>,
     ) -> Option<Staleness> {
-        let attributes = match location.object.kind() {
-            ValueKind::Argument(index) => editor.header().param_facts(index as usize).has,
-            _ => Has::empty(),
-        };
-        let is_local = location.kind == ObjectKind::Alloca || attributes.contains(Has::BYVAL);
-        let survives_unwinding = !is_local && !attributes.contains(Has::DEAD_ON_UNWIND);
+        let has = |attribute: Has| location.is_argument_with(Subject::new(editor), attribute);
+        let is_local = location.kind == ObjectKind::Alloca || has(Has::BYVAL);
+        let survives_unwinding = !is_local && !has(Has::DEAD_ON_UNWIND);
         let mut write = Write { inst, location: location.clone(), is_local, survives_unwinding, is_dead };
         self.staleness.clear();
         self.steps = MAX_STEPS;

@@ -148,8 +148,7 @@ impl Sweep {
 
 /// The value of `condition` on the edge from `from` to `to`, if it is what chose that edge.
 fn outcome(editor: &Editor, condition: Value, from: Block, to: Block) -> Option<Value> {
-    let exit = editor.terminator(from);
-    let (Op::Br, &[tested, if_true, if_false]) = (editor.op(exit), editor.operands(exit)) else { return None };
-    (tested == condition && tested.as_const().is_none() && if_true != if_false)
-        .then(|| Const::bool(if_true == to.into()).into())
+    let branch =
+        editor.branch(from).filter(|branch| branch.condition == condition && branch.if_true != branch.if_false)?;
+    condition.as_const().is_none().then(|| Const::bool(branch.if_true == to).into())
 }

@@ -132,8 +132,7 @@ pub(super) fn split_edges(editor: &mut Editor, mut edges: Vec<(Block, Block)>) -
     edges.sort_unstable();
     edges.dedup();
     for &(from, to) in &edges {
-        let name = [editor.name(from), b".", editor.name(to), b"_crit_edge"].concat();
-        editor.split_predecessors(to, &[from], &name, editor.next_block(from));
+        editor.split_edge(from, to, editor.next_block(from));
     }
     !edges.is_empty()
 }

@@ -4,8 +4,10 @@ use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use fxhash::FxHashMap;
 use mini_ir::cfg::DomTree;
-use mini_ir::{BinaryOp, Block, Const, Editor, Flags, GepOffsets, Has, Inst, Op, Type, Value, ValueKind};
+use mini_ir::{BinaryOp, Block, Const, Editor, GepOffsets, Inst, Op, Type, Value, ValueKind};
 use smallvec::{SmallVec, smallvec};
+
+use crate::memory::is_movable;
 
 /// How many of an expression's latest values are considered. A dominating one is usually the very last.
 const MAX_CANDIDATES: usize = 8;
@@ -30,7 +32,8 @@ impl Key {
         (ty.is_sized() && !op.is_terminator() && !op.is_pad()).then_some(())?;
         match op {
             Op::Load(_) => None,
-            Op::Call(_) => is_repeatable_call(editor, inst).then(|| Self { epoch, ..Self::new(op, ty, operands) }),
+            Op::Call(_) => is_movable(editor, inst, &editor.context().call(editor, inst)?)
+                .then(|| Self { epoch, ..Self::new(op, ty, operands) }),
             Op::Phi => {
                 let mut entries: SmallVec<[&[Value]; 4]> = operands.chunks(2).collect();
                 entries.sort_unstable_by_key(|entry| entry[1].as_block());
@@ -79,18 +82,6 @@ fn rank(value: Value) -> (u8, u32) {
         ValueKind::Argument(index) => (1, index),
         ValueKind::Const(_) | ValueKind::Block(_) => (2, 0),
     }
-}
-
-/// A coroutine may go on in another thread, where even a call that reads nothing can give another result.
-fn is_repeatable_call(editor: &Editor, inst: Inst) -> bool {
-    let is_plain = editor.context().call(editor, inst).is_some_and(|call| {
-        !call.facts().has.intersects(Has::CONVERGENT | Has::RETURNS_TWICE)
-            && !call.result_facts().has.contains(Has::NOALIAS)
-            && !call.has_bundles()
-    });
-    is_plain
-        && !editor.flags(inst).contains(Flags::MUSTTAIL)
-        && !editor.header().facts().has.contains(Has::PRESPLITCOROUTINE)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -45,7 +45,7 @@ pub(crate) fn prepare_for_erasing(
     is_dead: &(impl Fn(Inst) -> bool + Sync),
 ) {
     editor.debug(|view| {
-        let subject = Subject { context: view.context, header: view.header, code: view.code };
+        let subject = Subject::behind(view);
         let all = Induction::all(subject, &evolution.scratch(), within);
         let (dead, survivors): (Vec<_>, Vec<_>) = all.into_iter().partition(|it| is_dead(it.phi));
         let survivors = by_preference(view, within, &survivors);

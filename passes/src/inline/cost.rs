@@ -5,7 +5,9 @@
 //! soon as the cost is too high, so its time does not depend on the size of a large callee.
 
 use fxhash::{FxHashMap, FxHashSet};
-use mini_ir::{Block, Body, CastOp, Const, Context, Editor, Flags, Has, Inst, Intrinsic, Op, Value, constant_step};
+use mini_ir::{
+    Block, Body, CastOp, Const, Context, Editor, Flags, Has, Inst, Intrinsic, Op, Value, alloca_size, constant_step,
+};
 use mini_pm::Callees;
 
 use super::{Obstacle, Site, compatibility};
@@ -96,9 +98,8 @@ pub(super) fn estimate(editor: &Editor, site: Site, body: Body, limits: Limits) 
 }
 
 fn frame_bytes(context: &Context, body: Body, inst: Inst) -> u64 {
-    let Op::Alloca(ty, _) = body.op(inst) else { return 0 };
-    let count = body.operands(inst)[0].as_int().and_then(|count| u64::try_from(count.unsigned()).ok());
-    context.layout.alloc_size(ty).zip(count).map_or(u64::MAX, |(size, count)| size.saturating_mul(count))
+    let Op::Alloca(..) = body.op(inst) else { return 0 };
+    alloca_size(&body, &context.layout, inst).unwrap_or(u64::MAX)
 }
 
 /// What is known about the callee's values at this call.
@@ -147,16 +148,8 @@ impl<'a> Walk<'a> {
     }
 
     fn choice_of(&self, inst: Inst) -> Option<Block> {
-        match (self.body.op(inst), self.body.operands(inst)) {
-            (Op::Br, &[condition, if_true, if_false]) => {
-                if self.constant(condition)?.as_int()?.is_zero() { if_false } else { if_true }.as_block()
-            }
-            (Op::Switch, &[value, default, ref cases @ ..]) => {
-                let value = self.constant(value).filter(|value| value.as_int().is_some())?;
-                cases.chunks(2).find(|case| case[0] == value.into()).map_or(default, |case| case[1]).as_block()
-            }
-            _ => None,
-        }
+        let block = self.body.op(inst).is_terminator().then(|| self.body.block_of(inst))?;
+        self.body.target_for(block, self.constant(self.body.condition(block)?)?)
     }
 
     fn folds(&mut self, inst: Inst) -> bool {

@@ -1,7 +1,7 @@
 //! Intrinsics that compute a value.
 
 use mini_ir::BinaryOp::*;
-use mini_ir::{Flags, Int, IntPredicate, Math, Op};
+use mini_ir::{Flags, Int, IntPredicate, Math, Op, alloca_size};
 use mini_pm::analysis::Subject;
 
 use super::casts::unextended;
@@ -53,12 +53,9 @@ fn query(it: Term) -> Option<Term> {
     context.is_call_of(&call, "llvm.objectsize").then_some(())?;
     let place =
         mini_pm::analysis::MemoryLocation::new(Subject { context, header: it.scene.header, code }, subject, Some(0));
-    let size = match (place.base.as_inst().map(|base| code.op(base)), place.base.as_const()) {
-        (Some(Op::Alloca(ty, _)), _) => context
-            .layout
-            .alloc_size(ty)?
-            .checked_mul(it.scene.term(place.base).operand(0).int()?.unsigned().try_into().ok()?)?,
-        (_, base) => context.defined_size(base?)?,
+    let size = match place.base.as_inst() {
+        Some(base) => alloca_size(code, &context.layout, base)?,
+        None => context.defined_size(place.base.as_const()?)?,
     };
     let left = u64::try_from(place.range()?.start).map_or(0, |offset| size.saturating_sub(offset));
     Some(it.constant(left.into())).filter(|_| it.bits(left.into()).unsigned() == left.into())

@@ -4,25 +4,21 @@ use mini_ir::{Access, Const, Editor, Flags, Inst, Int, Intrinsic, ModRef, NewIns
 use mini_pm::analysis::{AliasAnalysis, MemoryLocation, Subject};
 
 use super::library::name_called;
+use crate::memory::{LoadOrStore, preceding};
 use crate::simplify::Sweep;
 
 /// How far back a load looks for its value.
 const MAX_DISTANCE: usize = 12;
 
 fn is_plain_access(editor: &Editor, inst: Inst) -> bool {
-    matches!(editor.op(inst), Op::Load(access) | Op::Store(access) if access.ordering.is_none())
-        && !editor.flags(inst).contains(Flags::VOLATILE)
-}
-
-fn preceding(editor: &Editor, inst: Inst) -> impl Iterator<Item = Inst> + Clone {
-    std::iter::successors(editor.previous(inst), |&later| editor.previous(later)).take(MAX_DISTANCE)
+    LoadOrStore::of(editor, inst).is_some_and(|access| access.is_simple())
 }
 
 /// Reuses the value that was just stored to, or loaded from, the same pointer.
 pub(super) fn load(sweep: &mut Sweep, aliases: &AliasAnalysis, load: Inst) -> Option<()> {
     let editor = &*sweep.editor;
     let (pointer, ty) = is_plain_access(editor, load).then(|| (editor.operands(load)[0], editor.type_of(load)))?;
-    let (source, value) = preceding(editor, load).find_map(|earlier| {
+    let (source, value) = preceding(editor, load).take(MAX_DISTANCE).find_map(|earlier| {
         let value = match (editor.op(earlier), editor.operands(earlier)) {
             (Op::Store(_), &[value, same]) if same == pointer => value,
             // Other metadata might make it poison where this load is not.
@@ -48,6 +44,7 @@ pub(super) fn store(sweep: &mut Sweep, store: Inst) -> Option<()> {
     let &[value, pointer] = editor.operands(store) else { return None };
     let is_unchanged = |load: Inst| {
         let mut untouched = preceding(editor, store)
+            .take(MAX_DISTANCE)
             .take_while(|&inst| !editor.context().effects(editor, inst).memory.contains(ModRef::WRITE));
         matches!(editor.op(load), Op::Load(_))
             && editor.operands(load) == [pointer]

@@ -1,6 +1,7 @@
 //! Which instructions run whenever a loop is entered.
 
 use fxhash::{FxHashMap, FxHashSet};
+use mini_ir::cfg::Branch;
 use mini_ir::{Block, Code, Inst, Op, Value};
 use mini_pm::analysis::{Loop, ScalarEvolution, Subject};
 
@@ -40,8 +41,7 @@ pub(super) fn sure_to_run(subject: Subject, current: Loop, evolution: &ScalarEvo
 
 /// Where one of the loop's own blocks goes in the first iteration, if it compares only constants then.
 fn first_choice(code: &Code, current: Loop, block: Block) -> Option<Block> {
-    let branch = code.terminator(block);
-    let (Op::Br, &[condition, if_true, if_false]) = (code.op(branch), code.operands(branch)) else { return None };
+    let Branch { condition, if_true, if_false, .. } = code.branch(block)?;
     (current.info().loop_of(block) == Some(current)).then_some(())?;
     let at_first = |value: Value| match value.as_inst() {
         Some(phi) if code.op(phi) == Op::Phi && code.block_of(phi) == current.header() => {
@@ -53,5 +53,5 @@ fn first_choice(code: &Code, current: Loop, block: Block) -> Option<Block> {
         Some((Op::ICmp(predicate), &[left, right])) => at_first(left)?.compare(predicate, at_first(right)?),
         _ => !at_first(condition)?.is_zero(),
     };
-    if holds { if_true } else { if_false }.as_block()
+    Some(if holds { if_true } else { if_false })
 }

@@ -3,12 +3,13 @@
 //! A store moves only if it *leads* the loop: nothing before it in the header touches memory or can stop, so running it
 //! first reorders nothing, and repeating it would add nothing.
 
-use mini_ir::{Call, Editor, Has, Inst, ModRef, Op, Position, Type};
+use mini_ir::{Editor, Inst, ModRef, Op, Position};
 use mini_pm::PassContext;
 use mini_pm::analysis::{MemoryLocation, ObjectKind, Subject};
 
 use super::Motion;
 use super::regroup::regroup;
+use crate::memory::is_movable;
 
 /// Why an instruction with invariant operands stays.
 enum Obstacle {
@@ -105,13 +106,4 @@ fn is_plain_store_outside_frame(editor: &Editor, store: Inst) -> bool {
     };
     subject.context.effects(editor, store).memory == ModRef::WRITE
         && MemoryLocation::accessed_by(subject, store).is_some_and(is_outside)
-}
-
-/// Whether a call may run in another block. A coroutine may resume on another thread, where even a call that reads no
-/// memory can give another result.
-pub(super) fn is_movable(editor: &Editor, inst: Inst, call: &Call) -> bool {
-    !call.facts().has.intersects(Has::CONVERGENT | Has::RETURNS_TWICE)
-        && !call.has_bundles()
-        && editor.type_of(inst) != Type::TOKEN
-        && !editor.header().facts().has.contains(Has::PRESPLITCOROUTINE)
 }

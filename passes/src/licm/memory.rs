@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use fxhash::FxHashMap;
-use mini_ir::metadata::Attachments;
 use mini_ir::{AtomicOrdering, Inst, Intrinsic, ModRef, Op, Type, Value};
 use mini_pm::analysis::{AliasAnalysis, Loop, MemoryLocation, Subject};
 use smallvec::{SmallVec, smallvec};
@@ -154,9 +153,4 @@ impl<'a> LoopMemory<'a> {
         };
         others.enumerate().find(conflicts).map(|(_, inst)| inst)
     }
-}
-
-/// The metadata that tells alias analysis about an access.
-pub(super) fn alias_tags(attachments: Attachments) -> Attachments {
-    attachments.filter(|kind, _| matches!(kind.bytes(), b"tbaa" | b"alias.scope" | b"noalias"))
 }

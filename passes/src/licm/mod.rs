@@ -7,6 +7,7 @@
 mod execution;
 mod hoist;
 mod memory;
+mod promotable;
 mod promote;
 mod regroup;
 mod sink;

@@ -3,7 +3,7 @@
 
 use std::cmp::Ordering;
 
-use mini_ir::{BinaryOp, Block, Const, ConstKind, Editor, Flags, Inst, Math, NewInst, Op, Position, Type, Value};
+use mini_ir::{BinaryOp, Block, Editor, Flags, Inst, Math, NewInst, Op, Position, Type, Value};
 use mini_pm::analysis::Loop;
 
 /// Returns whether `outer` was replaced.
@@ -114,11 +114,7 @@ fn regroup_bounds(editor: &mut Editor, current: Loop, preheader: Block, outer: I
         let freeze = NewInst::new(Op::Freeze, ty, &[second_limit]).named(editor.derived_name(second_limit, ".fr"));
         second_limit = editor.insert(Position::End(preheader), freeze).into();
     }
-    let operands = [
-        Const::new(Type::pointer(editor.context().globals[callee].address_space), ConstKind::Global(callee)).into(),
-        first_limit,
-        second_limit,
-    ];
+    let operands = [editor.context().address_of(callee).into(), first_limit, second_limit];
     let limit = NewInst::new(Op::Call(signature), ty, &operands).named(format!("invariant.{}", choice.keyword()));
     let limit = editor.insert(Position::End(preheader), limit);
     editor.rebuild(outer, NewInst::new(Op::ICmp(predicate), Type::I1, &[variant, limit.into()]));

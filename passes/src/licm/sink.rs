@@ -5,8 +5,8 @@ use mini_pm::PassContext;
 use mini_pm::analysis::Loop;
 
 use super::Motion;
-use super::hoist::is_movable;
 use crate::lcssa::value_at_exit;
+use crate::memory::is_movable;
 
 /// An instruction is copied to at most this many exits.
 const MAX_COPIES: usize = 4;

@@ -4,7 +4,7 @@ mod builder;
 mod footprints;
 
 use mini_ir::metadata::{Attachments, Md};
-use mini_ir::{Access, Code, ConstKind, Editor, Flags, Inst, Intrinsic, Op, Type, Value};
+use mini_ir::{Access, Call, Code, ConstKind, Editor, Flags, Has, Inst, Intrinsic, Op, Type, Value};
 
 pub(crate) use self::builder::{Builder, is_plain_data};
 pub(crate) use self::footprints::{Footprint, Footprints, Place};
@@ -70,6 +70,22 @@ impl BulkWrite {
         let write = Self { destination, content, length, is_volatile: call.is_volatile() };
         (editor.type_of(destination).is_pointer() && !call.has_bundles()).then_some(write)
     }
+}
+
+/// The instructions of the block before `inst`, going back.
+pub(crate) fn preceding(code: &Code, inst: Inst) -> impl Iterator<Item = Inst> + Clone {
+    std::iter::successors(code.previous(inst), |&later| code.previous(later))
+}
+
+/// Whether a call gives the same result wherever it finds the same arguments and memory. A coroutine may resume on
+/// another thread, where even a call that reads nothing can give another.
+pub(crate) fn is_movable(editor: &Editor, inst: Inst, call: &Call) -> bool {
+    !call.facts().has.intersects(Has::CONVERGENT | Has::RETURNS_TWICE)
+        && !call.result_facts().has.contains(Has::NOALIAS)
+        && !call.has_bundles()
+        && !editor.flags(inst).contains(Flags::MUSTTAIL)
+        && editor.type_of(inst) != Type::TOKEN
+        && !editor.header().facts().has.contains(Has::PRESPLITCOROUTINE)
 }
 
 /// The object of a lifetime marker. Its content is undefined after either kind.

@@ -181,13 +181,12 @@ impl Term<'_> {
     }
 
     pub fn is_non_null(self) -> bool {
-        let allows_null = || has_word(self.scene.header.signature.function, "null_pointer_is_valid");
-        self.ty() == Type::PTR && self.points_somewhere(DEPTH) && !allows_null()
+        self.ty() == Type::PTR && self.points_somewhere(DEPTH) && !self.scene.header.allows_null()
     }
 
     fn points_somewhere(self, depth: u32) -> bool {
         let follow = |term: Self| depth > 0 && term.points_somewhere(depth - 1);
-        let is_declared = |set: &AttrSet| set.facts().dereferenceable > 0 || has_word(*set, "nonnull");
+        let is_declared = |set: &AttrSet| set.facts().dereferenceable > 0 || set.has("nonnull");
         match self.op() {
             Some(Op::Alloca(..)) => true,
             Some(Op::Gep(Type::I8))
@@ -273,10 +272,6 @@ fn repeatedly(start: Known, op: BinaryOp, flags: Flags, step: Known) -> Known {
 
 fn up_to(first: Int, end: Int) -> Region {
     Region { first, last: end - end.like(1) }
-}
-
-fn has_word(set: AttrSet, word: &str) -> bool {
-    set.attributes().iter().any(|attribute| matches!(attribute, Attribute::Word(name) if name.is(word)))
 }
 
 /// Reads `range(i32 1, 10)`.

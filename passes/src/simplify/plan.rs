@@ -3,7 +3,7 @@
 //! So a rule may plan and then give up. Only what its result needs is ever inserted.
 
 use mini_ir::{
-    BinaryOp, CastOp, Code, Const, Editor, Flags, Inst, Int, IntPredicate, Math, NewInst, Op, Position, Type, Value,
+    BinaryOp, CastOp, Code, Editor, Flags, Inst, Int, IntPredicate, Math, NewInst, Op, Position, Type, Value,
 };
 use smallvec::{SmallVec, smallvec};
 
@@ -141,7 +141,7 @@ impl<'a> Term<'a> {
     pub fn call(self, function: Math, rest: &[Self]) -> Option<Self> {
         let Scene { context, .. } = self.scene;
         let (id, signature) = context.spares.get(function, self.ty())?;
-        let callee = Const::new(Type::pointer(context.globals[id].address_space), mini_ir::ConstKind::Global(id));
+        let callee = context.address_of(id);
         let operands: SmallVec<[_; 4]> =
             [self.scene.term(callee), self].into_iter().chain(rest.iter().copied()).collect();
         Some(self.scene.build(Op::Call(signature), Flags::empty(), self.ty(), &operands))

@@ -39,9 +39,8 @@ impl Round<'_, '_, '_> {
     }
 
     fn is_bad_address(&self, address: Value) -> bool {
-        let attributes = self.editor.header().signature.function;
         address.as_const().is_some_and(|address| match address.kind() {
-            ConstKind::Zero => address.ty() == Type::PTR && !attributes.has("null_pointer_is_valid"),
+            ConstKind::Zero => address.ty() == Type::PTR && !self.editor.header().allows_null(),
             _ => address.is_undefined(),
         })
     }

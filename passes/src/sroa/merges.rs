@@ -8,7 +8,7 @@ use mini_ir::{Block, Editor, Flags, Has, Inst, ModRef, NewInst, Op, Position, Ty
 use mini_pm::analysis::{MemoryLocation, Subject};
 
 use super::slices::address_step;
-use crate::memory::{Builder, LoadOrStore, alias_tags};
+use crate::memory::{Builder, LoadOrStore, alias_tags, preceding};
 
 /// How many merges deep an access may be. That also ends the search in a loop.
 const MAX_DEPTH: usize = 3;
@@ -60,11 +60,6 @@ fn unfold_within(editor: &mut Editor, merge: Inst, may_branch: bool, depth: usiz
     }
     addresses.iter().rev().for_each(|&(address, _)| editor.erase(address));
     Some(())
-}
-
-/// The instructions of the block before `inst`, going back.
-fn preceding(editor: &Editor, inst: Inst) -> impl Iterator<Item = Inst> {
-    std::iter::successors(editor.previous(inst), |&inst| editor.previous(inst))
 }
 
 /// Whether `load` cannot trap if it runs just before `inst`, and goes through `pointer` in place of the merge.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use mini_ir::{Align, CastOp, Editor, Inst, Int, Op, Type, Use, Value, constant_step};
+use mini_ir::{Align, CastOp, Editor, Inst, Int, Op, Type, Use, Value, alloca_size, constant_step};
 use mini_pm::analysis::{MemoryLocation, ObjectKind, Subject};
 
 use super::aggregates;
@@ -63,9 +63,7 @@ impl Uses {
             return Err(alloca);
         };
         let is_plain = editor.flags(alloca).is_empty() && editor.block_of(alloca) == editor.entry();
-        let count = editor.operands(alloca)[0].as_int().and_then(|count| u64::try_from(count.unsigned()).ok());
-        let size = count.and_then(|count| layout.alloc_size(allocated)?.checked_mul(count));
-        let size = size.filter(|&size| is_plain && size < 1 << 32).ok_or(alloca)?;
+        let size = alloca_size(editor, layout, alloca).filter(|&size| is_plain && size < 1 << 32).ok_or(alloca)?;
 
         let (slices, addresses, markers, void, obstacles) = Default::default();
         let mut uses = Self { alloca, allocated, size, align, slices, addresses, markers, void, obstacles };

@@ -12,6 +12,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 pub use mini_ir::cfg::{DomTree, Frontiers, PostDomTree};
+use mini_ir::debug::DebugView;
 use mini_ir::{Code, Context, Editor, Function, FunctionHeader};
 
 pub use self::alias::{AliasAnalysis, MemoryLocation, ObjectKind};
@@ -30,6 +31,10 @@ pub struct Subject<'a> {
 impl<'a> Subject<'a> {
     pub fn of(context: &'a Context, function: &'a Function) -> Self {
         Self { context, header: context.header(function.id), code: function.code() }
+    }
+
+    pub fn behind(view: &DebugView<'a>) -> Self {
+        Self { context: view.context, header: view.header, code: view.code }
     }
 
     pub fn new(editor: &'a Editor) -> Self {

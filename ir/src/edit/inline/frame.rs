@@ -4,7 +4,7 @@
 //! around the inlined code let the back end share their memory.
 
 use crate::attributes::{AttrSet, Attribute};
-use crate::constant::{Const, ConstKind};
+use crate::constant::Const;
 use crate::edit::{Copier, Editor, NewInst, Position};
 use crate::instruction::{Flags, Op};
 use crate::intrinsics::Intrinsic;
@@ -55,7 +55,7 @@ impl Editor<'_> {
 
     fn call_spare(&mut self, position: Position, name: &str, arguments: &[Value], origin: Inst) {
         if let Some((id, signature)) = self.context.spares.named(name) {
-            let operands = [&[Const::new(Type::PTR, ConstKind::Global(id)).into()], arguments].concat();
+            let operands = [&[self.context.address_of(id).into()], arguments].concat();
             self.insert(position, NewInst::new(Op::Call(signature), Type::VOID, &operands).standing_for(&[origin]));
         }
     }

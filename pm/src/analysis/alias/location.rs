@@ -3,7 +3,7 @@
 use mini_ir::metadata::Attachments;
 use mini_ir::{
     Align, Attribute, BinaryOp, CastOp, Code, Flags, GepOffsets, GlobalKind, Has, Inst, Int, Linkage, Op, Type, Value,
-    ValueKind,
+    ValueKind, alloca_size,
 };
 use smallvec::{SmallVec, smallvec};
 
@@ -175,6 +175,11 @@ impl MemoryLocation {
         Some(&subject.context.globals[self.object.as_const()?.as_global()?])
     }
 
+    /// Whether the object is an argument with one of these attributes.
+    pub fn is_argument_with(&self, subject: Subject, any: Has) -> bool {
+        matches!(self.object.kind(), ValueKind::Argument(index) if subject.header.param_facts(index as usize).has.intersects(any))
+    }
+
     /// Whether the object is a constant global.
     pub fn is_constant(&self, subject: Subject) -> bool {
         self.global(subject).is_some_and(|global| matches!(global.kind, GlobalKind::Variable { constant: true, .. }))
@@ -216,11 +221,8 @@ impl MemoryLocation {
                 Some((copied.unwrap_or(facts.dereferenceable), facts.align))
             }
             ValueKind::Inst(inst) => {
-                let Op::Alloca(ty, align) = code.op(inst) else { return None };
-                let count = u64::try_from(code.operands(inst)[0].as_int()?.unsigned())
-                    .ok()
-                    .filter(|_| self.is_in_frame(subject))?;
-                Some((layout.alloc_size(ty)?.checked_mul(count)?, align))
+                let Op::Alloca(_, align) = code.op(inst) else { return None };
+                Some((alloca_size(code, layout, inst).filter(|_| self.is_in_frame(subject))?, align))
             }
             _ => {
                 let global = self.global(subject).filter(|global| global.linkage != Linkage::ExternWeak)?;

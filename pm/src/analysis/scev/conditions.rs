@@ -20,11 +20,10 @@ pub(super) struct Condition {
 impl Condition {
     /// What holds when `from` branches to `to`, written both ways round.
     fn on_edge(code: &Code, from: Block, to: Block) -> Option<[Self; 2]> {
-        let branch = code.terminator(from);
-        let (Op::Br, &[condition, if_true, if_false]) = (code.op(branch), code.operands(branch)) else { return None };
-        let compare = condition.as_inst().filter(|_| if_true != if_false)?;
+        let branch = code.branch(from).filter(|branch| branch.if_true != branch.if_false)?;
+        let compare = branch.condition.as_inst()?;
         let (Op::ICmp(predicate), &[left, right]) = (code.op(compare), code.operands(compare)) else { return None };
-        let predicate = match if if_true == to.into() { predicate } else { predicate.negated() } {
+        let predicate = match if branch.if_true == to { predicate } else { predicate.negated() } {
             // Either order will do, and front ends mark more as `nsw` than as `nuw`.
             predicate if code.flags(compare).contains(Flags::SAMESIGN) => predicate.with_sign(true),
             predicate => predicate,
