@@ -29,8 +29,7 @@ impl Search<'_> {
         let is_later = |copy: Inst| {
             view.code.block_of(copy) == span.block && (span.start..span.end).contains(&self.lifetimes.time(copy))
         };
-        let later =
-            self.from_users(view, value, span, is_later).filter(|((_, later), _)| *later > hold.max(Hold::Dead));
+        let later = self.by_users(view, value, span, is_later).filter(|((_, later), _)| *later > hold.max(Hold::Dead));
         later.map(|((recipe, _), copy)| (recipe, Some(copy))).or(now.map(|(recipe, _)| (recipe, None)))
     }
 
@@ -47,12 +46,12 @@ impl Search<'_> {
             block if block == span.block => self.lifetimes.time(copy) < span.start,
             _ => self.dominators.reaches(view.code, copy, span.block),
         };
-        let from_users = self.from_users(view, value, span, is_earlier).map(|(way, _)| way);
-        let ways = [self.from_operands(view, value, span, steps), from_users];
+        let by_users = self.by_users(view, value, span, is_earlier).map(|(way, _)| way);
+        let ways = [self.by_operands(view, value, span, steps), by_users];
         ways.into_iter().flatten().filter(|way| way.1 > own).max_by_key(|way| way.1)
     }
 
-    fn from_operands(&self, view: &DebugView, value: Value, span: Span, steps: &mut usize) -> Option<Way> {
+    fn by_operands(&self, view: &DebugView, value: Value, span: Span, steps: &mut usize) -> Option<Way> {
         let mut recipe = Recipe::for_inst(view.code, &view.context.layout, value.as_inst()?)?;
         for operand in recipe.operands().to_vec() {
             if let Some((inner, _)) = self.improved(view, operand, span, steps) {
@@ -62,7 +61,7 @@ impl Search<'_> {
         self.rated(view, recipe, span)
     }
 
-    fn from_users(
+    fn by_users(
         &self,
         view: &DebugView,
         value: Value,
