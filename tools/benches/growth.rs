@@ -70,23 +70,23 @@ const OF_FUNCTIONS: [Shape; 3] = [
 ];
 
 fn main() -> io::Result<()> {
-    let (scratch, words) = (tempfile::tempdir()?, std::env::args().skip(1).filter(|word| !word.starts_with('-')));
-    let words: Vec<String> = words.collect();
+    let words: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let is_wanted = |shape: &&Shape| words.is_empty() || words.iter().any(|word| shape.name.contains(word));
     println!("{:<16}{}", "shape", PIPELINES.map(|(name, _)| format!("{name:>28}")).concat());
-    let groups: [(&[Shape], fn(&Shape, usize) -> String); 2] =
-        [(&IN_ONE_FUNCTION, Shape::statements), (&OF_FUNCTIONS, Shape::text)];
-    for (shapes, source) in groups {
-        for shape in shapes.iter().filter(|it| words.is_empty() || words.iter().any(|word| it.name.contains(word))) {
-            let small = compile(&source(shape, shape.size), &scratch.path().join("small.c"))?;
-            let large = compile(&source(shape, 10 * shape.size), &scratch.path().join("large.c"))?;
-            print!("{:<16}", shape.name);
-            for (_, passes) in PIPELINES {
-                let [small, large] = common::medians(RUNS, [&small, &large].map(|module| optimiser(module, passes)))?;
-                print!("{small:>9.3} ->{large:>7.3} s{:>6.1}x", large / small);
-            }
-            println!();
-        }
+    IN_ONE_FUNCTION.iter().filter(is_wanted).try_for_each(|shape| measure(shape, Shape::statements))?;
+    OF_FUNCTIONS.iter().filter(is_wanted).try_for_each(|shape| measure(shape, Shape::text))
+}
+
+fn measure(shape: &Shape, program: fn(&Shape, usize) -> String) -> io::Result<()> {
+    let scratch = tempfile::tempdir()?;
+    let small = compile(&program(shape, shape.size), &scratch.path().join("small.c"))?;
+    let large = compile(&program(shape, 10 * shape.size), &scratch.path().join("large.c"))?;
+    print!("{:<16}", shape.name);
+    for (_, passes) in PIPELINES {
+        let [small, large] = common::medians(RUNS, [&small, &large].map(|module| optimiser(module, passes)))?;
+        print!("{small:>9.3} ->{large:>7.3} s{:>6.1}x", large / small);
     }
+    println!();
     Ok(())
 }
 
