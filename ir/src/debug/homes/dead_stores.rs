@@ -137,7 +137,11 @@ impl DebugView<'_> {
             };
             let records = self.info.records_in(gap).filter(|&id| address_path(&self.info[id], object).is_some());
             for id in records.filter(|&id| is_stale(&self.info[id])).collect::<Vec<_>>() {
-                let stand_in = self.stand_in(&self.info[id], object, store, parts);
+                // Further on, control may have come without the store, or have computed its value anew.
+                let stand_in = match gap == Gap::After(store.store) {
+                    true => self.stand_in(&self.info[id], object, store, parts),
+                    false => self.info[id].ended(Loss::StaleMemory),
+                };
                 self.info.insert_after(id, stand_in);
             }
         }
