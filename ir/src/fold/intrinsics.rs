@@ -12,6 +12,8 @@ pub(crate) enum Lanewise {
     Integer(IntegerFunction),
     /// Computed in doubles.
     Real(RealFunction),
+    /// From a float to the nearest integer of this width, rounding towards zero.
+    Saturate { width: u32, is_signed: bool },
 }
 
 impl Lanewise {
@@ -23,6 +25,14 @@ impl Lanewise {
                 let reals: smallvec::SmallVec<[f64; 3]> =
                     operands.iter().map(|&operand| floats::to_double(ty, operand)).collect::<Outcome<_>>()?;
                 floats::from_double(ty, function(&reals)).map(Some)
+            }
+            Self::Saturate { width, is_signed } => {
+                let (real, spare) = (floats::to_double(ty, operands[0])?, Int::MAX_WIDTH - width);
+                let whole = match is_signed {
+                    true => (real as i128).clamp(i128::MIN >> spare, i128::MAX >> spare),
+                    false => (real as u128).min(u128::MAX >> spare) as i128,
+                };
+                Ok(Some(Int::new(width, whole)))
             }
         }
     }

@@ -34,7 +34,10 @@ pub(super) fn compute(operation: Operation, ty: Type, operands: &[Operand]) -> O
     }
     if words().any(|word| word.undefined != 0) {
         let is_poison = words().any(|word| word.is_poison());
-        let precise = (!is_poison).then(|| partly_defined(operation, ty, operands)).flatten();
+        // A load keeps apart the bytes that are poison, so taking out the others must too.
+        let is_extraction = matches!(operation, Operation::Instruction(Op::Binary(BinaryOp::LShr), _))
+            && operands[0].0.iter().any(|&word| word != Word::poison(scalar_width(ty).min(64)));
+        let precise = (!is_poison || is_extraction).then(|| partly_defined(operation, ty, operands)).flatten();
         return Ok(precise.unwrap_or_else(|| {
             filled(ty, |_, width| if is_poison { Word::poison(width) } else { Word::undef(width) })
         }));
@@ -105,6 +108,11 @@ fn ordinary(operation: Operation, ty: Type, operands: &[Operand]) -> Outcome<Opt
             return undefined("signed division overflows");
         }
         (Operation::Instruction(Op::Binary(op), flags), &[left, right]) => left.apply(op, flags, right),
+        (Operation::Instruction(Op::ICmp(_), flags), &[left, right])
+            if flags.contains(Flags::SAMESIGN) && left.signed() ^ right.signed() < 0 =>
+        {
+            None
+        }
         (Operation::Instruction(Op::ICmp(predicate), _), &[left, right]) => {
             Some(Int::new(1, left.compare(predicate, right).into()))
         }

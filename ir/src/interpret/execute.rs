@@ -7,7 +7,7 @@ use super::intrinsics::Lanewise;
 use super::machine::{Access, Frame, Machine};
 use super::memory::{Region, State, offset_of, place_of};
 use super::shape::{self, Leaf, scalar_width};
-use super::sprint::sprint;
+use super::sprint::{signed, sprint};
 use super::step::{Address, Operation, Rare, Register, Step, Typed};
 use super::word::{Word, mask};
 use super::{Ending, Halt, Outcome, arithmetic, end};
@@ -87,8 +87,17 @@ impl<'p> Machine<'p> {
                 self.set(to, &[spread(&[self.get(condition)], 64 - u32::from(spare))]);
                 return Ok(());
             }
-            Step::Index { to, base, index, .. } => {
+            Step::Index { to, base, index, .. } if self.get(base).undefined | self.get(index).undefined != 0 => {
                 self.set(to, &[spread(&[self.get(base), self.get(index)], 64)]);
+                return Ok(());
+            }
+            Step::Index { to, base, index, scale, spare, is_signed, is_unsigned } => {
+                let (base, index) = (self.get(base).bits, signed(self.get(index).bits, spare));
+                let (offset, is_inexact) = index.overflowing_mul(scale.into());
+                let (address, wraps) = base.overflowing_add_signed(offset);
+                let unsigned = (index as u64).checked_mul(scale as u64).and_then(|offset| base.checked_add(offset));
+                let is_poison = is_signed && (is_inexact || wraps) || is_unsigned && unsigned.is_none();
+                self.set(to, &[if is_poison { Word::poison(64) } else { Word::new(address) }]);
                 return Ok(());
             }
             Step::Add(step) => (Op::Binary(BinaryOp::Add), step),
@@ -104,8 +113,9 @@ impl<'p> Machine<'p> {
             Step::Compare(predicate, step) => (Op::ICmp(predicate), step),
             _ => unreachable!("no other step is given up on"),
         };
-        // The other flag of a binary operation is `nuw`, `exact` or `disjoint`, whichever it can have.
-        let mut flags = if step.is_flagged { Flags::NUW | Flags::EXACT | Flags::DISJOINT } else { Flags::empty() };
+        // The other flag of a binary operation is whichever of these it can have.
+        let others = Flags::NUW | Flags::EXACT | Flags::DISJOINT | Flags::SAMESIGN;
+        let mut flags = if step.is_flagged { others } else { Flags::empty() };
         flags.set(Flags::NSW, step.is_signed);
         let ty = Type::int(64 - u32::from(step.spare));
         let operands = [step.left, step.right].map(|operand| (self.words(operand, 1), ty));
@@ -190,6 +200,11 @@ impl<'p> Machine<'p> {
                     object.bits.fill(0);
                     object.set_state(if begins { State::Live } else { State::Dormant });
                 }
+            }
+            Rare::ObjectSize { to, address, unknown } => {
+                let all = mask(scalar_width(to.1));
+                let size = self.bytes_left(self.get(address))?.filter(|&size| size <= all);
+                self.set(to.0, &[Word::new(size.unwrap_or(unknown & all))]);
             }
             Rare::NextArgument { to, list, size } => {
                 let address = self.next_variable_argument(self.get(list).bits, size)?;

@@ -149,9 +149,7 @@ impl<'p> Machine<'p> {
     #[cold]
     fn prepare(&mut self, address: u64, size: u64, access: Access) -> Outcome {
         let (what, (region, index)) = (if access == Access::Write { "write" } else { "read" }, place_of(address));
-        if self.memory.find(address).is_some_and(|found| found.state == State::Unloaded) {
-            self.load_global(address, GlobalId::from_u32(index as u32))?;
-        }
+        self.load_global(address)?;
         let Some(found) = self.memory.find(address).filter(|found| found.state != State::Freed) else {
             let pointer = if self.memory.is_dangling(address) {
                 "a dangling"
@@ -182,8 +180,19 @@ impl<'p> Machine<'p> {
         self.note_access(address, size, access)
     }
 
-    fn load_global(&mut self, address: u64, id: GlobalId) -> Outcome {
-        let context = &self.program.module.context;
+    /// The bytes from `address` to the end of its object, if it has one.
+    pub(super) fn bytes_left(&mut self, address: Word) -> Outcome<Option<u64>> {
+        self.load_global(address.bits)?;
+        let object = self.memory.find(address.bits).filter(|_| address.undefined == 0);
+        Ok(object.map(|found| found.size().saturating_sub(offset_of(address.bits) as u64)))
+    }
+
+    /// Lays out the global at `address`, if there is one that no access has needed yet.
+    fn load_global(&mut self, address: u64) -> Outcome {
+        if self.memory.find(address).is_none_or(|found| found.state != State::Unloaded) {
+            return Ok(());
+        }
+        let (context, id) = (&self.program.module.context, GlobalId::from_u32(place_of(address).1 as u32));
         let global = &context.globals[id];
         let (size, initializer) = match global.kind {
             GlobalKind::Variable { ty, initializer: Some(initializer), .. } => {

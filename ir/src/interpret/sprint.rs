@@ -18,7 +18,7 @@ fn unless_overflowed(step: Binary, (result, unsigned): (u64, bool), signed: bool
 }
 
 #[inline(always)]
-fn signed(bits: u64, spare: u8) -> i64 {
+pub(super) fn signed(bits: u64, spare: u8) -> i64 {
     (bits << (spare % 64)) as i64 >> (spare % 64)
 }
 
@@ -136,7 +136,10 @@ pub(super) fn sprint(
                 floats::native(op, f64::from_bits(left), f64::from_bits(right)).to_bits()
             )),
             Step::Compare(predicate, step) => {
-                binary!(step, |left, right| Some(compare(predicate, aligned(step, left, right)).into()));
+                binary!(step, |left, right| {
+                    let (left, right) = aligned(step, left, right);
+                    (!step.is_flagged || (left ^ right) >> 63 == 0).then(|| compare(predicate, (left, right)).into())
+                });
                 // Nearly always a branch follows, which is worth a shortcut past the dispatch.
                 if let Step::Branch { condition, if_true, if_false, cost } = steps[pc + 1]
                     && condition == step.to
@@ -146,15 +149,20 @@ pub(super) fn sprint(
                 }
             }
             Step::Truncate { to, from, spare } => at!(to) = at!(from).masked(u64::MAX >> (spare % 64)),
+            Step::ZeroExtend { to, from, spare } => {
+                at!(to) = if at!(from).is_poison() { Word::poison(64 - u32::from(spare)) } else { at!(from) }
+            }
             Step::SignExtend { to, from, from_spare, spare } => {
                 at!(to) = at!(from).map(|bits| signed(bits, from_spare) as u64).masked(u64::MAX >> (spare % 64));
             }
             Step::Select { to, condition, if_true, if_false, .. } => {
                 at!(to) = at!(if or_leave!(defined(at!(condition))) != 0 { if_true } else { if_false });
             }
-            Step::Index { to, base, index, scale, spare } => {
+            Step::Index { to, base, index, scale, spare, is_unsigned, .. } => {
                 let (base, index) = (or_leave!(defined(at!(base))), or_leave!(defined(at!(index))));
-                at!(to) = Word::new(base.wrapping_add_signed(signed(index, spare).wrapping_mul(scale.into())));
+                let offset = or_leave!(signed(index, spare).checked_mul(scale.into()));
+                let address = base.checked_add_signed(offset);
+                at!(to) = Word::new(or_leave!(address.filter(|_| !is_unsigned || offset >= 0)));
             }
             Step::Load1(to, address) => at!(to) = or_leave!(memory.quick_load::<1>(address.in_frame(registers))),
             Step::Load2(to, address) => at!(to) = or_leave!(memory.quick_load::<2>(address.in_frame(registers))),

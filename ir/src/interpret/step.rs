@@ -65,6 +65,11 @@ pub(super) enum Step {
         from: Register,
         spare: u8,
     },
+    ZeroExtend {
+        to: Register,
+        from: Register,
+        spare: u8,
+    },
     SignExtend {
         to: Register,
         from: Register,
@@ -85,6 +90,9 @@ pub(super) enum Step {
         index: Register,
         scale: i32,
         spare: u8,
+        /// `nusw`, which `inbounds` implies, and `nuw`.
+        is_signed: bool,
+        is_unsigned: bool,
     },
     Load1(Register, Address),
     Load2(Register, Address),
@@ -172,6 +180,12 @@ pub(super) enum Rare {
         address: Register,
         begins: bool,
     },
+    /// Gives the bytes from an address to its object's end, or else `unknown`.
+    ObjectSize {
+        to: Typed,
+        address: Register,
+        unknown: u64,
+    },
     /// Finds the address of the next variable argument.
     NextArgument {
         to: Register,
@@ -183,7 +197,7 @@ pub(super) enum Rare {
         value: Register,
         words: u32,
     },
-    /// Makes a parameter poison unless it lies in `low..high`, which may wrap.
+    /// Makes a value poison unless it lies in `low..high`, which may wrap.
     Confine {
         value: Register,
         width: u32,

@@ -30,6 +30,7 @@ impl Word {
         Self { bits: mask(width), undefined: mask(width) }
     }
 
+    #[inline]
     pub(super) fn is_poison(self) -> bool {
         self.bits & self.undefined != 0
     }
@@ -47,7 +48,14 @@ impl Word {
 
     /// Whether this is a right result where `original` was: the same in every bit that was defined.
     pub fn refines(self, original: Self) -> bool {
-        ((self.bits ^ original.bits) | self.undefined) & !original.undefined == 0
+        ((self.bits ^ original.bits) & !original.signs_of_nans() | self.undefined) & !original.undefined == 0
+    }
+
+    /// The sign bit of each `double` or `float` here that is the NaN of an invalid operation, which may have either sign.
+    fn signs_of_nans(self) -> u64 {
+        let is_double = self.bits << 1 == 0x7ff8 << 49;
+        let is_float = |shift: u32| (self.bits >> shift) as u32 & u32::MAX >> 1 == 0x7fc0 << 16;
+        u64::from(is_double || is_float(32)) << 63 | u64::from(is_float(0)) << 31
     }
 
     /// Whether the bits have the form of an address in the sandbox.

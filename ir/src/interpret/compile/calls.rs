@@ -116,12 +116,18 @@ impl Compiler<'_> {
             ) if value.1 == to.1 => {
                 self.copy(to.0, value.0, self.word_count(to.1));
             }
-            ("is.constant" | "invariant.start" | "objectsize", ..) if self.word_count(to.1) == 1 => {
-                let is_unbounded =
-                    name == "objectsize" && call.arguments.get(1).and_then(|minimum| minimum.as_i64()) == Some(0);
-                let answer =
-                    self.preset(&[Word::new(if is_unbounded { u64::MAX >> (64 - scalar_width(to.1)) } else { 0 })]);
-                self.copy(to.0, answer, 1);
+            ("is.constant" | "invariant.start", ..) if self.word_count(to.1) == 1 => {
+                let zero = self.preset(&[Word::new(0)]);
+                self.copy(to.0, zero, 1);
+            }
+            ("objectsize", &[(address, _), _, ..], _) if self.word_count(to.1) == 1 => {
+                let unknown = if call.arguments[1].as_i64() == Some(0) { u64::MAX } else { 0 };
+                self.emit_rare(Rare::ObjectSize { to, address, unknown });
+            }
+            ("fptosi.sat" | "fptoui.sat", &[_], _) => {
+                let saturate =
+                    Lanewise::Saturate { width: scalar_width(to.1.scalar()), is_signed: name == "fptosi.sat" };
+                self.lanewise(Operation::Intrinsic(saturate), to, arguments);
             }
             // Unfused, as on a processor without FMA.
             ("fmuladd", &[left, right, addend], _) => {

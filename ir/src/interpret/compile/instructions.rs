@@ -8,6 +8,7 @@ use crate::intern::hash_of;
 use crate::interpret::intrinsics::{self, Lanewise};
 use crate::interpret::shape::Leaf;
 use crate::interpret::step::{Address, Operation, Rare, Register, Step, Typed};
+use crate::interpret::word::{Word, mask};
 use crate::{BinaryOp, CastOp, Const, ConstKind, Flags, GepOffsets, Inst, IntPredicate, Op, RmwOp, Type, Value};
 
 /// A larger value is loaded and stored in one general step.
@@ -36,9 +37,11 @@ impl Compiler<'_> {
             (_, &[source, ..]) if self.forward(inst, source.0) => {}
             (Op::Load(_), &[from]) if cell.is_some() => self.copy(to.0, from.0, 1),
             (Op::Store(_), &[from, to]) if cell.is_some() => self.copy(to.0, from.0, 1),
-            (Op::Load(_), &[address]) => self
-                .load(to, Address { base: address.0, offset })
-                .map(|()| self.note_if_volatile(inst, address.0, to))?,
+            (Op::Load(_), &[address]) => {
+                self.load(to, Address { base: address.0, offset })?;
+                self.note_if_volatile(inst, address.0, to);
+                self.confine_loaded(inst, to);
+            }
             (Op::Store(_), &[value, address]) => self
                 .store(value, Address { base: address.0, offset })
                 .map(|()| self.note_if_volatile(inst, address.0, value))?,
@@ -97,6 +100,24 @@ impl Compiler<'_> {
             self.emit_rare(Rare::Volatile { address, value: value.0, words: self.word_count(value.1) });
             self.mark_stop(inst);
         }
+    }
+
+    /// Makes a loaded integer poison outside its `!range`. The gaps between several intervals are not checked.
+    fn confine_loaded(&mut self, load: Inst, (value, ty): Typed) -> Option<()> {
+        let bounds = self.program.module.context.metadata.tuple(self.code.attachments(load).get("range")?);
+        let width = ty.int_width().filter(|&width| width <= 64)?;
+        let (low, high) = (bounds.first()?.as_u64()?, bounds.last()?.as_u64()?);
+        if low == 0 {
+            let right = self.preset(&[Word::new(high & mask(width))]);
+            self.emit(Step::Attempt {
+                function: |bits, end| (bits < end).then_some(bits),
+                to: value,
+                left: value,
+                right,
+            });
+        }
+        self.emit_rare(Rare::Confine { value, width, low, high });
+        Some(())
     }
 
     /// Where each word of a value is, if each is a whole power of two of bytes and they are few.
@@ -198,7 +219,7 @@ impl Compiler<'_> {
         Ok(())
     }
 
-    /// `inbounds` is not checked here; an access through the result is.
+    /// An offset that overflows against a flag is poison. Whether it leaves its object is checked only by an access.
     fn address(&mut self, inst: Inst, source: Type, to: Typed) -> Result<(), Missing> {
         let operands = self.code.operands(inst);
         let offsets = GepOffsets::new(&self.program.module.context.layout, source, &operands[1..])
@@ -206,7 +227,9 @@ impl Compiler<'_> {
         let constant = (offsets.constant != 0 || offsets.scaled.is_empty())
             .then(|| (Const::int(Type::I64, offsets.constant).into(), 1));
         let mut base = self.typed(operands[0])?;
-        for (index, scale) in offsets.scaled.into_iter().chain(constant) {
+        // The constants are added at once, and so that an address near null wraps no sooner than in its own order.
+        let (first, last) = if offsets.constant > 0 { (constant, None) } else { (None, constant) };
+        for (index, scale) in first.into_iter().chain(offsets.scaled).chain(last) {
             let (index, scale) = (self.typed(index)?, i32::try_from(scale).map_err(|_| "elements of 2 GB")?);
             for lane in 0..to.1.lanes().map_or(1, |lanes| lanes.0) {
                 let (index, ty) = self.lane(index, lane);
@@ -216,6 +239,8 @@ impl Compiler<'_> {
                     index,
                     scale,
                     spare: spare(ty),
+                    is_signed: self.code.flags(inst).contains(Flags::NUSW),
+                    is_unsigned: self.code.flags(inst).contains(Flags::NUW),
                 });
             }
             base = to;

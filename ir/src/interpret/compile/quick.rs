@@ -37,14 +37,12 @@ pub(super) fn quick_step(operation: Operation, (to, ty): Typed, operands: &[Type
         Op::Binary(op) => Step::Divide(op, binary()),
         Op::ICmp(predicate) => Step::Compare(predicate, binary()),
         Op::Cast(CastOp::SExt) => Step::SignExtend { to, from, from_spare: spare(source), spare: spare(ty) },
-        Op::Cast(
-            CastOp::ZExt
-            | CastOp::Trunc
-            | CastOp::PtrToInt
-            | CastOp::PtrToAddr
-            | CastOp::IntToPtr
-            | CastOp::AddrSpaceCast,
-        ) if flags.is_empty() => Step::Truncate { to, from, spare: spare(ty) },
+        Op::Cast(CastOp::ZExt) if flags.is_empty() => Step::ZeroExtend { to, from, spare: spare(ty) },
+        Op::Cast(CastOp::Trunc | CastOp::PtrToInt | CastOp::PtrToAddr | CastOp::IntToPtr | CastOp::AddrSpaceCast)
+            if flags.is_empty() =>
+        {
+            Step::Truncate { to, from, spare: spare(ty) }
+        }
         _ => return None,
     })
 }

@@ -2,7 +2,7 @@
 
 use super::Compiler;
 use crate::interpret::step::Register;
-use crate::{CastOp, Flags, Inst, Op, constant_step};
+use crate::{BinaryOp, CastOp, Flags, Inst, Op, constant_step};
 
 /// How far ahead an instruction's users are looked for.
 const MAX_LOOKAHEAD: usize = 24;
@@ -37,15 +37,21 @@ impl Compiler<'_> {
             matches!((code.op(user), code.operand_index(slot)), (Op::Load(_), 0) | (Op::Store(_), 1))
                 && !code.flags(user).contains(Flags::VOLATILE)
         };
+        let spreads_poison = |user: Inst| {
+            matches!(code.op(user), Op::ICmp(_) | Op::Gep(_))
+                || matches!(code.op(user), Op::Binary(op) if op != BinaryOp::LShr)
+        };
         let offset = match code.op(inst) {
             Op::Load(_) if self.accessed_cell(inst).is_some() => Some(0),
-            Op::Cast(CastOp::ZExt | CastOp::IntToPtr) if code.flags(inst).is_empty() => Some(0),
+            Op::Cast(CastOp::ZExt) if code.flags(inst).is_empty() && code.users(inst).all(spreads_poison) => Some(0),
+            Op::Cast(CastOp::IntToPtr) => Some(0),
             Op::Gep(_) => constant_step(code, layout, inst).and_then(|(_, offset)| i32::try_from(offset).ok()),
             _ => None,
         };
         let fits = |&offset: &i32| {
             [inst.into(), code.operands(inst)[0]].iter().all(|&value| self.word_count(code.type_of(value)) == 1)
                 && self.is_used_at_once(inst, source)
+                && (offset >= 0 || !code.flags(inst).contains(Flags::NUW))
                 && (offset == 0 || code.uses(inst).all(is_accessed_plainly))
         };
         let Some(offset) = offset.filter(fits) else { return false };

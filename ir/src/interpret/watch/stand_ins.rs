@@ -17,16 +17,20 @@ const MAX_SNAPSHOTS: usize = 4;
 impl Machine<'_> {
     pub(in crate::interpret) fn call_stand_in(&mut self, site: &CallSite, callee: u64) -> Outcome {
         let (context, (function, inst)) = (&self.program.module.context, self.origin());
-        let (call, effects) =
-            (context.call(&function.code, inst).expect("the step is a call"), context.effects(&function.code, inst));
+        let header = self.function_at(callee).map(|id| context.header(id));
+        let call = context.call(&function.code, inst).expect("the step is a call");
+        // A call through a pointer is to behave as it will once a pass has made it direct.
+        let is_direct = context.called_function(call.callee).is_some();
+        let facts = header.filter(|_| !is_direct).map_or(call.facts(), |header| call.facts().and(header.facts()));
+        let access = context.effects(&function.code, inst).memory & facts.memory.anywhere();
         let name = self
             .global_at(callee)
             .map_or_else(|| self.comparable(Word::new(callee)).to_string(), |global| format!("@{}", global.name));
         let arguments: Vec<Word> = site.words.iter().map(|&word| self.get(word)).collect();
 
-        let key = if effects.memory.contains(ModRef::WRITE) {
+        let key = if access.contains(ModRef::WRITE) {
             let earlier = self.watch_mut().events.len();
-            let memory = (earlier < MAX_SNAPSHOTS && call.facts().memory.other.contains(ModRef::READ))
+            let memory = (earlier < MAX_SNAPSHOTS && facts.memory.other.contains(ModRef::READ))
                 .then(|| self.changes(|object| self.is_public(object)));
             self.note_event(format!("a call of {name}"), arguments.clone(), memory);
             hash_of((&name, earlier))
@@ -41,8 +45,7 @@ impl Machine<'_> {
                 .and_then(|normal| function.code.body(normal).next()),
             _ => function.code.next(inst),
         };
-        if call.facts().has.contains(Has::NORETURN)
-            || resumes_at.is_some_and(|next| function.code.op(next) == Op::Unreachable)
+        if facts.has.contains(Has::NORETURN) || resumes_at.is_some_and(|next| function.code.op(next) == Op::Unreachable)
         {
             return end(Ending::Left);
         }
@@ -58,8 +61,7 @@ impl Machine<'_> {
         }
         let (mut dice, is_exclusive) =
             (Dice::new(key ^ self.watch_mut().inputs.seed), call.result_facts().has.contains(Has::NOALIAS));
-        let range = declared_range(site.signature.result)
-            .or_else(|| declared_range(context.called_function(call.callee)?.signature.result));
+        let range = declared_range(site.signature.result).or_else(|| declared_range(header?.signature.result));
         for (register, scalar) in (site.result..).zip(word_types(site.signature.types().0)) {
             let bits = if scalar.is_pointer() {
                 self.returned_buffer(key ^ u64::from(register - site.result), is_exclusive)?

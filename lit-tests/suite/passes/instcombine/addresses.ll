@@ -1,5 +1,5 @@
-; Addresses and sizes. The code is not run, since the interpreter neither checks `inbounds` nor answers `objectsize`.
-; RUN: mini-opt %s -S -passes=instcombine -check=ir | FileCheck %s
+; Addresses and sizes.
+; RUN: mini-opt %s -S -passes=instcombine | FileCheck %s
 
 @text = constant [4 x i8] c"abc\00"
 
