@@ -1,22 +1,24 @@
 //! Seeded random modules. Variables live in memory, so control flow can be anything; the passes make the SSA.
 
+mod expressions;
+mod memory;
+
 use std::fmt::Write;
 
 use fastrand::Rng;
 
 const WIDTHS: [u32; 6] = [8, 16, 32, 32, 64, 64];
 const VARIABLES: usize = 6;
-const PREDICATES: [&str; 10] = ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"];
 
 const PRELUDE: &str = r#"target datalayout = "e-m:e-i64:64-i128:128-n8:16:32:64-S128"
 @table = global [16 x i64] zeroinitializer
 @total = global i64 0
+@fixed = constant [4 x i64] [i64 1, i64 -2, i64 72623859790382856, i64 0]
+%record = type { i32, i16, i8, i8, [2 x i32], i64 }
 declare void @probe() nounwind willreturn memory(inaccessiblemem: readwrite)
 declare void @observe(i64)
 declare void @touch(ptr)
 declare i32 @personality(...)
-declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
-declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
 !llvm.dbg.cu = !{!0}
 !llvm.module.flags = !{!2}
 !0 = distinct !DICompileUnit(language: DW_LANG_C11, file: !1, emissionKind: FullDebug)
@@ -39,6 +41,8 @@ struct Function {
     widths: [u32; VARIABLES],
     /// Every label that a jump may go to: those already placed, and the ends of the enclosing statements.
     labels: Vec<String>,
+    /// The variables that count the enclosing loops.
+    counters: Vec<usize>,
     /// How many statements may still be written.
     budget: usize,
 }
@@ -47,7 +51,7 @@ impl Function {
     fn new(mut rng: Rng, index: usize) -> Self {
         let (widths, budget) =
             (std::array::from_fn(|_| WIDTHS[rng.usize(..WIDTHS.len())]), rng.usize(4..10 + 8 * index));
-        Self { rng, index, text: String::new(), names: 0, widths, labels: Vec::new(), budget }
+        Self { rng, index, text: String::new(), names: 0, widths, labels: Vec::new(), counters: Vec::new(), budget }
     }
 
     fn write(mut self) -> String {
@@ -59,9 +63,10 @@ impl Function {
             "define {linkage} i64 @f{index}(ptr {exclusive} %p, i64 %x, i64 %y) personality ptr @personality !dbg !{scope} {{"
         );
         self.declare("fuel", "i32", 32);
-        self.declare("array", "[4 x i64]", 256);
         self.emit("store i32 6, ptr %fuel");
-        self.emit("call void @llvm.memset.p0.i64(ptr %array, i8 1, i64 32, i1 false)");
+        self.declare("real", "double", 64);
+        self.emit("store double 1.5, ptr %real");
+        self.declare_objects();
         for (variable, width) in self.widths.into_iter().enumerate() {
             self.declare(&format!("v{variable}"), &format!("i{width}"), width);
             let argument = self.pick(&["%x", "%y", "0", "3"]);
@@ -107,6 +112,11 @@ impl Function {
         name
     }
 
+    /// Adds lines at the start of the entry block.
+    fn prepend(&mut self, lines: &str) {
+        self.text.insert_str(self.text.find('\n').expect("the header is written") + 1, lines);
+    }
+
     fn begin(&mut self, label: &str) {
         _ = writeln!(self.text, "{label}:");
     }
@@ -117,87 +127,16 @@ impl Function {
     }
 
     fn declare(&mut self, name: &str, ty: &str, width: u32) {
+        _ = writeln!(self.text, "  %{name} = alloca {ty}");
+        self.describe(name, width);
+    }
+
+    fn describe(&mut self, name: &str, width: u32) {
         let ty_node = format!("!DIBasicType(name: \"u{width}\", size: {width}, encoding: DW_ATE_unsigned)");
         let variable =
             format!("!DILocalVariable(name: \"{name}\", scope: !{}, file: !1, type: {ty_node})", self.scope());
         let location = self.location();
-        _ = writeln!(
-            self.text,
-            "  %{name} = alloca {ty}\n    #dbg_declare(ptr %{name}, {variable}, !DIExpression(), {location})"
-        );
-    }
-
-    fn resize(&mut self, value: &str, from: u32, to: u32) -> String {
-        let cast = if from > to { "trunc" } else { self.pick(&["sext", "sext", "zext"]) };
-        if from == to { value.to_owned() } else { self.value(&format!("{cast} i{from} {value} to i{to}")) }
-    }
-
-    fn read(&mut self, variable: usize, width: u32) -> String {
-        let own = self.widths[variable];
-        let value = self.value(&format!("load i{own}, ptr %v{variable}"));
-        self.resize(&value, own, width)
-    }
-
-    fn constant(&mut self, width: u32) -> String {
-        let top = (1u64 << (width - 1)) as i128;
-        self.pick(&[0, 1, 1, 2, 3, 4, 7, 8, 100, -1, -2, top - 1, -top]).to_string()
-    }
-
-    fn expression(&mut self, width: u32, depth: usize) -> String {
-        let variable = self.rng.usize(..VARIABLES);
-        match self.rng.usize(..if depth == 0 { 4 } else { 14 }) {
-            0 => self.constant(width),
-            1..=3 => self.read(variable, width),
-            4 => {
-                let address = self.address();
-                self.value(&format!("load i{width}, ptr {address}"))
-            }
-            5 => {
-                let (condition, first, second) =
-                    (self.condition(), self.expression(width, 0), self.expression(width, depth - 1));
-                self.value(&format!("select i1 {condition}, i{width} {first}, i{width} {second}"))
-            }
-            6 => {
-                let other = self.pick(&WIDTHS);
-                let value = self.expression(other, depth - 1);
-                self.resize(&value, other, width)
-            }
-            7 | 8 => {
-                let op = self.pick(&["shl", "lshr", "ashr", "udiv", "sdiv", "urem", "srem"]);
-                let (left, right) = (self.expression(width, depth - 1), self.rng.u32(1..8));
-                self.value(&format!("{op} i{width} {left}, {right}"))
-            }
-            _ => {
-                let op = match self.rng.usize(..8) {
-                    0 => self.pick(&["add nsw", "add nuw", "sub nsw", "mul nsw", "or disjoint"]),
-                    _ => self.pick(&["add", "add", "sub", "mul", "and", "or", "xor"]),
-                };
-                let (left, right) = (self.expression(width, depth - 1), self.expression(width, depth - 1));
-                self.value(&format!("{op} i{width} {left}, {right}"))
-            }
-        }
-    }
-
-    fn condition(&mut self) -> String {
-        let (width, predicate) = (self.pick(&WIDTHS), self.pick(&PREDICATES));
-        let (left, right) = (self.expression(width, 1), self.expression(width, 0));
-        self.value(&format!("icmp {predicate} i{width} {left}, {right}"))
-    }
-
-    /// Somewhere with room for eight bytes.
-    fn address(&mut self) -> String {
-        let (base, last) = self.pick(&[("%p", 7), ("@table", 15), ("%array", 3), ("@total", 0)]);
-        let variable = self.rng.usize(..VARIABLES);
-        let index = match self.rng.usize(..4) {
-            0 | 1 => self.rng.u32(..=last).to_string(),
-            // The caller's buffer is large enough for a small counter.
-            2 if base == "%p" => self.read(variable, 64),
-            _ => {
-                let value = self.read(variable, 64);
-                self.value(&format!("and i64 {value}, {last}"))
-            }
-        };
-        self.value(&format!("getelementptr inbounds i64, ptr {base}, i64 {index}"))
+        _ = writeln!(self.text, "    #dbg_declare(ptr %{name}, {variable}, !DIExpression(), {location})");
     }
 
     fn statements(&mut self, depth: usize) {
@@ -206,9 +145,12 @@ impl Function {
 
     fn statement(&mut self, depth: usize) {
         self.budget = self.budget.saturating_sub(1);
-        let variable = self.rng.usize(..VARIABLES);
+        // A loop whose body changes its counter may never end, and such runs are the slowest to check.
+        let spared = if self.rng.usize(..16) == 0 { &[][..] } else { &self.counters };
+        let free: Vec<usize> = (0..VARIABLES).filter(|variable| !spared.contains(variable)).collect();
+        let variable = self.pick(&free);
         let width = self.widths[variable];
-        match self.rng.usize(..if self.budget == 0 || depth > 3 { 11 } else { 21 }) {
+        match self.rng.usize(..if self.budget == 0 || depth > 3 { 15 } else { 26 }) {
             0..=2 => {
                 let value = self.expression(width, 2);
                 self.emit(&format!("store i{width} {value}, ptr %v{variable}"));
@@ -220,15 +162,21 @@ impl Function {
             5 | 6 => {
                 let (value, address, volatile) =
                     (self.expression(width, 1), self.address(), self.pick(&["", "", "", "volatile"]));
-                self.emit(&format!("store {volatile} i{width} {value}, ptr {address}"));
+                self.emit(&format!("store {volatile} i{width} {value}, ptr {address}, align 1"));
             }
             7 | 8 => self.emit("call void @probe()"),
             9 => self.call(variable),
             10 => self.jump(),
-            11..=14 => self.counted_loop(variable, depth),
-            15..=17 => self.branches(depth),
-            18 => self.switch(depth),
-            19 => self.invoke(depth),
+            11..=13 => self.change_objects(width),
+            14 => {
+                let value = self.real(2);
+                self.emit(&format!("store double {value}, ptr %real"));
+            }
+            15..=18 => self.counted_loop(variable, depth),
+            19..=21 => self.branches(depth),
+            22 => self.switch(depth),
+            23 => self.invoke(depth),
+            24 => self.scoped_local(variable, depth),
             _ => self.dead_code(depth),
         }
     }
@@ -244,8 +192,7 @@ impl Function {
         let argument = self.expression(64, 1);
         match self.rng.usize(..6) {
             0 => self.emit("call void @touch(ptr %array)"),
-            1 => self.emit("call void @llvm.memcpy.p0.p0.i64(ptr %array, ptr @table, i64 24, i1 false)"),
-            2..=4 if self.index > 0 => {
+            1..=4 if self.index > 0 => {
                 let callee = self.rng.usize(..self.index);
                 let result = self.value(&format!("call i64 @f{callee}(ptr %p, i64 {argument}, i64 %y)"));
                 let (result, width) = (self.resize(&result, 64, self.widths[variable]), self.widths[variable]);
@@ -285,8 +232,7 @@ impl Function {
         let (start, predicate) = (&ends[usize::from(step < 0)], self.pick(predicates));
         // A jump into the loop must find the limit too.
         let limit = self.fresh("%limit");
-        let entry = self.text.find('\n').expect("the header is written") + 1;
-        self.text.insert_str(entry, &format!("  {limit} = alloca i{width}\n  store i{width} 0, ptr {limit}\n"));
+        self.prepend(&format!("  {limit} = alloca i{width}\n  store i{width} 0, ptr {limit}\n"));
         self.emit(&format!("store i{width} {}, ptr {limit}", ends[usize::from(step > 0)]));
         self.emit(&format!("store i{width} {start}, ptr %v{variable}"));
         let first = if self.rng.usize(..4) == 0 { &body } else { &test };
@@ -298,7 +244,9 @@ impl Function {
         self.emit(&format!("br i1 {more}, label %{body}, label %{done}"));
         self.begin(&body);
         self.labels.extend([latch.clone(), done.clone()]);
+        self.counters.push(variable);
         self.statements(depth);
+        self.counters.pop();
         self.fall_into(&latch);
         let flags = self.pick(&["", "nsw", "nsw"]);
         self.step(variable, &step.to_string(), flags);
