@@ -16,6 +16,7 @@ pub(crate) struct Inlining<'a> {
     site: Location,
     /// For each of the callee's frames that has been met, the new one. `None` is the callee's own.
     frames: FxHashMap<Option<Md>, Md>,
+    /// The locations and loop nodes that have been met, each with its new one.
     locations: FxHashMap<Md, Md>,
 }
 
@@ -67,15 +68,18 @@ impl<'a> Inlining<'a> {
         self.frames[&old]
     }
 
-    /// A `!llvm.loop` node of its own, with the loop's start and end relocated.
+    /// A `!llvm.loop` node of its own, with the loop's start and end relocated. Branches that shared one still do.
     pub(crate) fn loop_node(&mut self, old: Md) -> Md {
+        if let Some(&known) = self.locations.get(&old) {
+            return known;
+        }
         let metadata = self.metadata;
         let relocate = |&operand: &MdOperand| match operand {
             MdOperand::Node(node) if self.metadata.location(node).is_some() => MdOperand::Node(self.relocate(node)),
             _ => operand,
         };
         let operands: Vec<MdOperand> = metadata.tuple(old).iter().skip(1).map(relocate).collect();
-        metadata.self_named(&operands)
+        *self.locations.entry(old).or_insert(metadata.self_named(&operands))
     }
 
     /// The callee's records in `gap`, still naming its values. Ask only when all instructions have their locations:

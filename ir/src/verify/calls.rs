@@ -35,7 +35,7 @@ fn check_intrinsic(code: &Code, inst: Inst, intrinsic: Intrinsic, params: &[Attr
     );
     for (index, (argument, &set)) in arguments.iter().zip(params).enumerate() {
         let is_literal = argument.as_const().is_some_and(|constant| !constant.is_undefined());
-        require!(is_literal || !has_word(set, "immarg"), "argument {} of this intrinsic must be a number", index + 1);
+        require!(is_literal || !set.has("immarg"), "argument {} of this intrinsic must be a number", index + 1);
     }
     if intrinsic == Intrinsic::Lifetime {
         let is_object = |object: Value| match object.as_inst() {
@@ -53,13 +53,9 @@ pub(super) fn check_error_slot(code: &Code, slot: Value) -> Verdict {
         (Op::Load(_), _) | (Op::Store(_), 1) => true,
         (op, index) => {
             let set = op.signature().and_then(|signature| signature.params.get(index.checked_sub(1)?).copied());
-            set.is_some_and(|set| has_word(set, "swifterror"))
+            set.is_some_and(|set| set.has("swifterror"))
         }
     };
     require!(code.uses(slot).all(is_allowed), "a swifterror slot can only be loaded, stored to, or passed as one");
     Ok(())
-}
-
-pub(super) fn has_word(set: AttrSet, word: &str) -> bool {
-    set.attributes().iter().any(|attribute| attribute.name().is(word))
 }

@@ -2,7 +2,6 @@
 
 use fxhash::{FxHashMap, FxHashSet};
 
-use super::calls::has_word;
 use super::{Site, Verdict, Violation, at, require};
 use crate::constant::{Const, ConstKind};
 use crate::intern::Symbol;
@@ -76,7 +75,7 @@ fn check_global(context: &Context, comdats: &FxHashSet<Symbol>, global: &Global)
             require!(suits, "this function cannot have '{}' linkage", global.linkage.keyword());
             require!(!header.is_defined || header.intrinsic.is_none(), "an intrinsic cannot be defined");
             require!(header.is_defined || global.comdat.is_none(), "a declaration cannot be in a comdat");
-            let has = |word: &str| has_word(header.signature.function, word);
+            let has = |word: &str| header.signature.function.has(word);
             require!(!(has("noinline") && has("alwaysinline")), "a function cannot be both noinline and alwaysinline");
             DiKind::Subprogram
         }

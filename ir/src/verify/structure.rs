@@ -4,7 +4,7 @@ use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 
 use super::attachments::check_attachments;
-use super::calls::{check_call, check_error_slot, has_word};
+use super::calls::{check_call, check_error_slot};
 use super::exceptions::{check_edge, check_handling};
 use super::{Site, Verdict, Violation, at, check_operation, require};
 use crate::cfg::DomTree;
@@ -34,7 +34,7 @@ pub(crate) fn verify_code(context: &Context, function: &Function, dominators: &D
     let mut verifier =
         Verifier { context, header: context.header(function.id), code, dominators, passed, edge_counts, entries };
     for (argument, &set) in code.arguments().zip(verifier.header.signature.params) {
-        if has_word(set, "swifterror") {
+        if set.has("swifterror") {
             at(Site::Global(function.id), check_error_slot(code, argument))?;
         }
     }
