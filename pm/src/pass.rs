@@ -17,7 +17,7 @@ pub enum Run {
     Function(fn(&mut Editor, &mut PassContext) -> Preserved),
     /// Runs on each loop, inner loops first, after `loop-simplify` and `lcssa`.
     ///
-    /// It may change its loop, the preheader and the exits. The loops of one depth are disjoint, so they share the
+    /// It may change its loop, the preheader and the exits. The loops of one wave are disjoint, so they share the
     /// analyses from before the first of them ran: those stay right about everything in and around the loop at hand.
     Loop(fn(&mut Editor, Loop, &mut PassContext) -> Preserved),
     /// Runs on each function after its callees, whose bodies it may read. See `cgscc(...)`.
