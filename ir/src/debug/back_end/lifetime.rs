@@ -28,6 +28,7 @@ pub(super) struct Lifetime {
 }
 
 struct Summary {
+    is_exported: bool,
     is_live_out: bool,
     /// Sorted.
     blocks: SmallVec<[(Block, Lifetime); 2]>,
@@ -60,6 +61,11 @@ impl<'a> Lifetimes<'a> {
         self.summary(value).is_live_out
     }
 
+    /// Whether instruction selection gives the value a register that other blocks can name.
+    pub(super) fn is_exported(&mut self, value: Value) -> bool {
+        self.summary(value).is_exported
+    }
+
     pub(super) fn is_read_before_call(&mut self, value: Value, block: Block) -> bool {
         self.within(value, block).start.is_some_and(|start| self.has_call(block, start - 1, Time::MAX))
     }
@@ -80,7 +86,9 @@ impl<'a> Lifetimes<'a> {
             let blocks = blocks.map(|uses| (uses[0].0, self.lifetime(value, uses))).collect();
             let is_live_out =
                 self.timeline.definition(self.code, value).is_some_and(|(home, _)| self.leaves(home, &uses));
-            self.summaries.insert(value, Summary { is_live_out, blocks });
+            let home = self.code.defining_block(value).unwrap_or(self.code.entry());
+            let is_exported = uses.iter().any(|&(block, _, user)| block != home || self.code.op(user) == Op::Phi);
+            self.summaries.insert(value, Summary { is_exported, is_live_out, blocks });
         }
         &self.summaries[&value]
     }

@@ -1,9 +1,12 @@
 //! The last step of a pipeline: records that are right in the IR must also come out of LLVM's back end right.
 //!
-//! [`allocator`], [`scheduler`], [`subregisters`] and [`endings`] each recognise what one part of it gets wrong.
+//! [`allocator`], [`scheduler`], [`flags`], [`dropped`],
+//! [`subregisters`] and [`endings`] each recognise what one part of it gets wrong.
 
 mod allocator;
+mod dropped;
 mod endings;
+mod flags;
 mod lifetime;
 mod scheduler;
 mod subregisters;
@@ -97,6 +100,9 @@ impl DebugView<'_> {
         let mut plans: Vec<Plan> = timeline.entries().iter().map(|entry| self.plan(&mut guard, entry)).collect();
         endings::abandon_enclosed_records(self.info, timeline, &mut plans);
         timeline.entries().iter().zip(plans).for_each(|(entry, plan)| guard.carry_out(self.info, entry, plan));
+        for gap in timeline.entries().chunk_by(|first, second| first.before == second.before) {
+            guard.step_past_sinking(self.info, gap[0].before);
+        }
     }
 
     fn plan(&mut self, guard: &mut Guard, entry: &Entry) -> Plan {
@@ -108,12 +114,11 @@ impl DebugView<'_> {
             Some(record) => self.info.overlay_replace(entry.id, record),
             None => entry.id,
         };
-        // Instruction selection drops an unused phi with its records, and leaves the variable's older value standing.
-        let is_unused_phi = |inst: Inst| self.code.op(inst) == Op::Phi && !self.code.is_used(inst);
-        let names_unused_phi = self.info[id].operands.iter().filter_map(|value| value.as_inst()).any(is_unused_phi);
-        let remedy = if names_unused_phi || !self.escapes_masks(&mut id) {
+        let remedy = if guard.is_dropped(entry, &self.info[id]) || !self.escapes_masks(&mut id) {
             Remedy::Abandon
-        } else if guard.may_be_scheduled_early(entry, &self.info[id]) {
+        } else if guard.may_be_scheduled_early(entry, &self.info[id])
+            || guard.names_sinking_value(entry, &self.info[id])
+        {
             Remedy::End
         } else {
             guard.allocator_remedy(entry, &self.info[id])

@@ -3,6 +3,7 @@
 //! The variable would show its next value for as long as the call runs. Without a rival it has no value to hide.
 
 use super::Guard;
+use crate::code::Code;
 use crate::debug::Record;
 use crate::debug::timeline::Entry;
 use crate::instruction::{CastOp, Op};
@@ -16,7 +17,7 @@ impl Guard<'_> {
         entry.has_rival
             && (record.operands.iter().any(|&value| self.clings_to(entry, value))
                 || self.precedes_shared_cast(entry)
-                || self.precedes_shared_select(entry))
+                || self.is_amid_shared_selects(entry))
     }
 
     /// A value that takes several machine instructions has all its records emitted with the last of them.
@@ -31,14 +32,18 @@ impl Guard<'_> {
     }
 
     /// Selects that share a condition each get a copy of the comparison, and may then all move above earlier calls.
-    fn precedes_shared_select(&mut self, entry: &Entry) -> bool {
+    fn is_amid_shared_selects(&mut self, entry: &Entry) -> bool {
         let code = self.code;
         let is_select = |inst: &Inst| code.op(*inst) == Op::Select;
         let shares =
             |select: Inst| code.users(code.operands(select)[0]).take(LOOKAHEAD).filter(is_select).nth(1).is_some();
-        let following = std::iter::successors(Some(entry.before), |&inst| code.next(inst)).take(LOOKAHEAD);
-        following.take_while(|&inst| code.op(inst).signature().is_none()).filter(is_select).any(shares)
-            && self.lifetimes.has_call(entry.block, 0, entry.time)
+        let until_call = |first: Option<Inst>, step: fn(&Code, Inst) -> Option<Inst>| {
+            let insts = std::iter::successors(first, move |&inst| step(code, inst)).take(LOOKAHEAD);
+            insts.take_while(|&inst| code.op(inst).signature().is_none())
+        };
+        let around =
+            until_call(Some(entry.before), Code::next).chain(until_call(code.previous(entry.before), Code::previous));
+        around.filter(is_select).any(shares) && self.lifetimes.has_call(entry.block, 0, entry.time)
     }
 
     /// A record is emitted before the instruction that follows it, wherever that goes. Narrowing earlier arithmetic
