@@ -3,7 +3,10 @@
 //! No call keeps the flags, so such an instruction moves down to the branch or select that reads them. The records just
 //! before it go along, past the call and past later records; those that name it have no value until then.
 
+use smallvec::{SmallVec, smallvec};
+
 use super::Guard;
+use crate::constant::Const;
 use crate::debug::timeline::{Entry, Time};
 use crate::debug::{DebugInfo, Gap, Record};
 use crate::instruction::{BinaryOp, Op};
@@ -18,26 +21,28 @@ impl Guard<'_> {
         let (code, block) = (self.code, self.code.block_of(inst));
         let near =
             |value: Value| code.users(value).take(USERS_EXAMINED).filter(move |&user| code.block_of(user) == block);
-        let shares_flags = |&compare: &Inst| match (code.op(inst), code.op(compare), code.operands(compare)) {
-            (_, Op::ICmp(_), &[tested, zero]) if tested == inst.into() => zero.as_i64() == Some(0),
-            (Op::Binary(BinaryOp::Sub | BinaryOp::Xor), Op::ICmp(_), &[left, right]) => {
-                code.operands(inst) == [left, right] || code.operands(inst) == [right, left]
-            }
-            _ => false,
+        let comparing = |left: Value, right: Value| {
+            let is_alike =
+                move |&other: &Inst| code.operands(other) == [left, right] || code.operands(other) == [right, left];
+            near(left).filter(|&other| matches!(code.op(other), Op::ICmp(_))).filter(is_alike)
         };
-        let compares: smallvec::SmallVec<[Inst; 2]> = match code.op(inst) {
-            Op::ICmp(_) | Op::FCmp(_) => [inst].into_iter().collect(),
-            Op::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::And | BinaryOp::Or | BinaryOp::Xor) => {
-                near(inst.into()).chain(near(code.operands(inst)[0])).filter(shares_flags).collect()
+        let against_zero = || comparing(inst.into(), Const::zero(code.type_of(inst)).into());
+        let compares: SmallVec<[Inst; 2]> = match (code.op(inst), code.operands(inst)) {
+            (Op::ICmp(_) | Op::FCmp(_), _) => smallvec![inst],
+            (Op::Binary(BinaryOp::Sub | BinaryOp::Xor), &[left, right]) => {
+                against_zero().chain(comparing(left, right)).collect()
             }
-            Op::Select => code.operands(inst)[0].as_inst().into_iter().collect(),
+            (Op::Binary(BinaryOp::Add | BinaryOp::And | BinaryOp::Or), _) => against_zero().collect(),
+            (Op::Select, &[condition, ..]) => match condition.as_inst().map(|own| (own, code.operands(own))) {
+                Some((own, &[left, right])) => comparing(left, right).chain([own]).collect(),
+                _ => return false,
+            },
             _ => return false,
         };
-        let readers = compares.iter().flat_map(|&compare| near(compare.into()));
-        let last = readers
-            .filter(|&it| matches!(code.op(it), Op::Br | Op::Select) || code.op(inst) == Op::Select)
-            .map(|it| self.timeline.time_of(it))
-            .max();
+        // A comparison alone is turned into a value on the spot, unless a branch or a select wants its flags.
+        let wants_flags = |&reader: &Inst| compares[0] != inst || matches!(code.op(reader), Op::Br | Op::Select);
+        let readers = compares.iter().flat_map(|&compare| near(compare.into())).filter(wants_flags);
+        let last = readers.map(|reader| self.timeline.time_of(reader)).max();
         // Any other use before the call holds it in its place.
         let others = near(inst.into()).filter(|user| !compares.contains(user) && code.op(*user) != Op::Phi);
         let held = others.map(|user| self.timeline.time_of(user) - 1).min().unwrap_or(Time::MAX);
