@@ -1,7 +1,7 @@
 //! The records that instruction selection emits too late, with an instruction that sets the processor's flags.
 //!
-//! No call keeps the flags, so such an instruction moves down to the branch or select that reads them. The records just
-//! before it go along, past the call and past later records; those that name it have no value until then.
+//! No call keeps the flags, so such an instruction moves down to the branch or select that reads them. Code that the call
+//! does not need may go along, with the records before it; those that name the instruction have no value until then.
 
 use smallvec::{SmallVec, smallvec};
 
@@ -56,20 +56,30 @@ impl Guard<'_> {
         { local }.any(|inst| self.sinks_past_call(inst, entry.time))
     }
 
-    /// Moves the records that precede a sinking instruction behind it.
-    pub(super) fn step_past_sinking(&mut self, info: &mut DebugInfo, inst: Inst) {
-        let (code, block) = (self.code, self.code.block_of(inst));
-        let following = std::iter::successors(Some(inst), |&inst| code.next(inst)).take(USERS_EXAMINED);
-        let Some(last) = following.take_while(|&it| self.sinks_past_call(it, self.timeline.time_of(it))).last() else {
-            return;
-        };
-        let gaps = std::iter::successors(Some(inst), |&it| code.next(it).filter(|_| it != last))
-            .map(|it| Gap::before(code, it));
-        let records: Vec<_> =
-            gaps.flat_map(|gap| info.records_in(gap)).filter(|&id| info[id].is_assignment()).collect();
-        for id in records.into_iter().rev() {
-            info.overlay_push_front(Gap::After(last), block, info[id].clone());
-            info.overlay_remove(id);
+    /// Moves each record with a rival down to the next call, if anything since the previous one sinks past that.
+    /// Returns whether any moved.
+    pub(super) fn gather_before_calls(&mut self, info: &mut DebugInfo) -> bool {
+        let (code, mut any_moved) = (self.code, false);
+        let mut entries =
+            self.timeline.entries().iter().filter(|entry| entry.has_rival && !entry.is_removed).peekable();
+        let is_call = |inst: &Inst| code.op(*inst).signature().is_some();
+        while let Some(first) = entries.next() {
+            let mut onwards = std::iter::successors(Some(first.before), |&inst| code.next(inst));
+            let end = onwards.find(is_call).unwrap_or(code.terminator(first.block));
+            let end_time = self.timeline.time_of(end);
+            let stretch: SmallVec<[&Entry; 8]> = std::iter::once(first)
+                .chain(std::iter::from_fn(|| entries.next_if(|entry| entry.time < end_time)))
+                .collect();
+            let mut backwards = std::iter::successors(code.previous(end), |&inst| code.previous(inst))
+                .take_while(|inst| !is_call(inst));
+            if is_call(&end) && backwards.any(|inst| self.sinks_past_call(inst, end_time - 1)) {
+                for entry in stretch.into_iter().rev().filter(|entry| entry.before != end) {
+                    info.overlay_push_front(Gap::before(code, end), entry.block, info[entry.id].clone());
+                    info.overlay_remove(entry.id);
+                    any_moved = true;
+                }
+            }
         }
+        any_moved
     }
 }

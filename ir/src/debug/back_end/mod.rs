@@ -86,23 +86,14 @@ impl Function {
 
 impl DebugView<'_> {
     fn suit_back_end(&mut self) {
-        let (code, timeline) = (self.code, &Timeline::tidying(self));
-        let lifetimes = Lifetimes::new(self.context, code, timeline);
-        let takes_lone_lists = self.context.module_flag("debug-info-assignment-tracking").is_none_or(|on| on == 0);
-        let mut guard = Guard {
-            code,
-            metadata: &self.context.metadata,
-            timeline,
-            lifetimes,
-            twins: Twins::default(),
-            takes_lone_lists,
-        };
+        let mut timeline = Timeline::tidying(self);
+        if Guard::new(self.context, self.code, &timeline).gather_before_calls(self.info) {
+            timeline = Timeline::tidying(self);
+        }
+        let (timeline, mut guard) = (&timeline, Guard::new(self.context, self.code, &timeline));
         let mut plans: Vec<Plan> = timeline.entries().iter().map(|entry| self.plan(&mut guard, entry)).collect();
         endings::abandon_enclosed_records(self.info, timeline, &mut plans);
         timeline.entries().iter().zip(plans).for_each(|(entry, plan)| guard.carry_out(self.info, entry, plan));
-        for gap in timeline.entries().chunk_by(|first, second| first.before == second.before) {
-            guard.step_past_sinking(self.info, gap[0].before);
-        }
     }
 
     fn plan(&mut self, guard: &mut Guard, entry: &Entry) -> Plan {
@@ -141,7 +132,13 @@ impl DebugView<'_> {
     }
 }
 
-impl Guard<'_> {
+impl<'a> Guard<'a> {
+    fn new(context: &'a Context, code: &'a Code, timeline: &'a Timeline) -> Self {
+        let takes_lone_lists = context.module_flag("debug-info-assignment-tracking").is_none_or(|on| on == 0);
+        let (lifetimes, twins) = (Lifetimes::new(context, code, timeline), Twins::default());
+        Self { code, metadata: &context.metadata, timeline, lifetimes, twins, takes_lone_lists }
+    }
+
     fn carry_out(&mut self, info: &mut DebugInfo, entry: &Entry, Plan { id, remedy }: Plan) {
         let record = &info[id];
         // The allocator moves other records to their operand's stack slot, but a list is lost with its registers.
