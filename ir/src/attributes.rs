@@ -1,5 +1,7 @@
 //! Attributes of functions, parameters and calls. All are kept; [`Facts`] digests those that passes understand.
 
+use std::sync::LazyLock;
+
 use smallvec::SmallVec;
 
 use crate::effects::{MemoryEffects, ModRef};
@@ -34,14 +36,17 @@ impl Attribute {
     /// Sorts as LLVM prints: known attributes in its order, then unknown ones, then strings.
     fn rank(self) -> (usize, &'static [u8]) {
         let name = self.name().bytes();
-        let known = || KNOWN.split_ascii_whitespace().position(|known| known.as_bytes() == name);
+        let known = || RANKS.get(name).copied();
         (if matches!(self, Self::Text(..)) { usize::MAX } else { known().unwrap_or(usize::MAX - 1) }, name)
     }
 
     pub(crate) fn is_known(name: &[u8]) -> bool {
-        KNOWN.split_ascii_whitespace().any(|known| known.as_bytes() == name)
+        RANKS.contains_key(name)
     }
 }
+
+static RANKS: LazyLock<foldhash::HashMap<&[u8], usize>> =
+    LazyLock::new(|| KNOWN.split_ascii_whitespace().map(str::as_bytes).zip(0..).collect());
 
 const KNOWN: &str = "allocalign allocptr alwaysinline builtin cold convergent coro_only_destroy_when_complete \
     coro_elide_safe dead_on_return dead_on_unwind disable_sanitizer_instrumentation fn_ret_thunk_extern hot \

@@ -8,7 +8,7 @@ use crate::metadata::MdOperand;
 use crate::module::GlobalId;
 use crate::types::{Type, TypeKind};
 
-/// A handle to a constant, in 30 bits. Small integers of the common widths are encoded in the handle itself.
+/// A handle to a constant, in 30 bits. Globals and small integers are encoded in the handle itself.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Const(pub(crate) u32);
 
@@ -58,11 +58,21 @@ pub enum ConstKind<'a> {
 static CONSTANTS: Interner<(Type, ConstKind)> = Interner::new();
 
 const SMALL: u32 = 1 << 29;
+/// Without [`SMALL`], marks the address of a global in address space 0.
+const GLOBAL: u32 = 1 << 28;
 const SMALL_BITS: u32 = 26;
 const SMALL_WIDTHS: [u32; 5] = [1, 8, 16, 32, 64];
 
 impl Const {
+    #[inline]
     pub fn new(ty: Type, kind: ConstKind) -> Self {
+        match kind {
+            ConstKind::Global(id) if ty == Type::PTR && id.as_u32() < GLOBAL => Self(GLOBAL | id.as_u32()),
+            _ => Self::canonical(ty, kind),
+        }
+    }
+
+    fn canonical(ty: Type, kind: ConstKind) -> Self {
         use ConstKind::*;
         let intern = |make: &dyn Fn() -> ConstKind<'static>| {
             Self(CONSTANTS.intern((ty, kind), |stored| stored.0 == ty && stored.1 == kind, || (ty, make())))
@@ -157,14 +167,24 @@ impl Const {
         Self::new(ty, ConstKind::Poison)
     }
 
+    /// The type and kind, unless the handle holds them.
+    #[inline]
+    fn stored(self) -> Option<&'static (Type, ConstKind<'static>)> {
+        (self.0 < GLOBAL).then(|| CONSTANTS.get(self.0))
+    }
+
     #[inline]
     pub fn ty(self) -> Type {
-        self.as_small().map_or_else(|| CONSTANTS.get(self.0).0, |value| Type::int(value.width()))
+        match self.0 {
+            SMALL.. => Type::int(SMALL_WIDTHS[(self.0 >> SMALL_BITS & 7) as usize]),
+            _ => self.stored().map_or(Type::PTR, |stored| stored.0),
+        }
     }
 
     #[inline]
     pub fn kind(self) -> ConstKind<'static> {
-        self.as_small().map_or_else(|| CONSTANTS.get(self.0).1, ConstKind::Int)
+        let held = || self.as_small().map_or(ConstKind::Global(GlobalId::from_u32(self.0 % GLOBAL)), ConstKind::Int);
+        self.stored().map_or_else(held, |stored| stored.1)
     }
 
     #[inline]
@@ -172,6 +192,7 @@ impl Const {
         if let ConstKind::Int(value) = self.kind() { Some(value) } else { None }
     }
 
+    #[inline]
     pub fn as_global(self) -> Option<GlobalId> {
         if let ConstKind::Global(id) = self.kind() { Some(id) } else { None }
     }
@@ -185,8 +206,9 @@ impl Const {
     }
 
     /// Whether this is `undef` or `poison`.
+    #[inline]
     pub fn is_undefined(self) -> bool {
-        self.0 & SMALL == 0 && matches!(self.kind(), ConstKind::Undef | ConstKind::Poison)
+        matches!(self.stored(), Some((_, ConstKind::Undef | ConstKind::Poison)))
     }
 
     fn is_number(self) -> bool {

@@ -92,6 +92,11 @@ const _: () = assert!(size_of::<Op>() == 8);
 
 impl Op {
     #[inline]
+    pub fn is_phi(self) -> bool {
+        matches!(self, Self::Phi)
+    }
+
+    #[inline]
     pub fn is_terminator(self) -> bool {
         use Op::*;
         matches!(self, Ret | Br | Switch | IndirectBr | Invoke(_) | CallBr(_) | Resume | Unreachable)

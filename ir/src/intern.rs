@@ -2,9 +2,9 @@
 //!
 //! Any thread may add to them, so a handle's number depends on timing. Handles are therefore `Eq` but never `Ord`.
 
+use std::cell::Cell;
 use std::fmt;
 use std::hash::{BuildHasher, Hash};
-use std::sync::atomic::{AtomicU32, Ordering};
 
 use bumpalo::Bump;
 use foldhash::fast::FixedState;
@@ -12,7 +12,13 @@ use hashbrown::HashTable;
 use parking_lot::Mutex;
 
 const SHARDS: usize = 32;
-const RECENT: usize = 2048;
+const RECENT: usize = 4096;
+
+thread_local! {
+    /// What this thread last found for each hash, in any table: more of the hash, and the index. It spares frequent
+    /// items the lock, and so the cache line that the cores would fight over.
+    static RECENTLY_FOUND: [Cell<(u32, u32)>; RECENT] = const { [const { Cell::new((0, 0)) }; RECENT] };
+}
 
 pub(crate) fn hash_of(value: impl Hash) -> u64 {
     FixedState::default().hash_one(value)
@@ -26,19 +32,13 @@ pub(crate) fn keep<T: Copy>(items: &[T]) -> &'static [T] {
 
 pub(crate) struct Interner<T> {
     items: boxcar::Vec<T>,
-    /// Pairs of hash and index; the hash is stored so that growing a table need not read the items.
-    shards: [Mutex<HashTable<(u64, u32)>>; SHARDS],
-    /// A guess at the index for each hash, which spares frequent items the lock.
-    recent: [AtomicU32; RECENT],
+    /// Pairs of half a hash and an index; the hash is stored so that growing a table need not read the items.
+    shards: [Mutex<HashTable<(u32, u32)>>; SHARDS],
 }
 
 impl<T> Interner<T> {
     pub(crate) const fn new() -> Self {
-        Self {
-            items: boxcar::Vec::new(),
-            shards: [const { Mutex::new(HashTable::new()) }; SHARDS],
-            recent: [const { AtomicU32::new(u32::MAX) }; RECENT],
-        }
+        Self { items: boxcar::Vec::new(), shards: [const { Mutex::new(HashTable::new()) }; SHARDS] }
     }
 
     #[inline]
@@ -50,16 +50,23 @@ impl<T> Interner<T> {
     #[inline]
     pub(crate) fn intern(&self, key: impl Hash, matches: impl Fn(&T) -> bool, make: impl FnOnce() -> T) -> u32 {
         let hash = hash_of(key);
-        let recent = &self.recent[hash as usize % RECENT];
-        let guess = recent.load(Ordering::Acquire);
-        if guess != u32::MAX && matches(self.get(guess)) {
+        let (slot, tag) = (hash as usize % RECENT, (hash >> 32) as u32);
+        let (last_tag, guess) = RECENTLY_FOUND.with(|recent| recent[slot].get());
+        if last_tag == tag && self.items.get(guess as usize).is_some_and(&matches) {
             return guess;
         }
-        let mut shard = self.shards[(hash >> 32) as usize % SHARDS].lock();
-        let entry = shard.entry(hash, |&(other, index)| other == hash && matches(self.get(index)), |&(hash, _)| hash);
-        let index = entry.or_insert_with(|| (hash, self.items.push(make()) as u32)).get().1;
-        recent.store(index, Ordering::Release);
+        let index = self.find_or_add(tag, matches, make);
+        RECENTLY_FOUND.with(|recent| recent[slot].set((tag, index)));
         index
+    }
+
+    #[inline(never)]
+    fn find_or_add(&self, tag: u32, matches: impl Fn(&T) -> bool, make: impl FnOnce() -> T) -> u32 {
+        let spread = |tag: u32| u64::from(tag) << 32 | u64::from(tag / SHARDS as u32);
+        let mut shard = self.shards[tag as usize % SHARDS].lock();
+        let is_it = |&(other, index): &(u32, u32)| other == tag && matches(self.get(index));
+        let entry = shard.entry(spread(tag), is_it, |&(tag, _)| spread(tag));
+        entry.or_insert_with(|| (tag, self.items.push(make()) as u32)).get().1
     }
 }
 
@@ -80,10 +87,12 @@ impl Symbol {
         Self(SYMBOLS.intern_slice(text.as_ref()))
     }
 
+    #[inline]
     pub fn bytes(self) -> &'static [u8] {
         SYMBOLS.get(self.0)
     }
 
+    #[inline]
     pub fn is(self, text: &str) -> bool {
         self.bytes() == text.as_bytes()
     }

@@ -10,6 +10,7 @@ macro_rules! keywords {
 
         impl $name {
             /// The word that stands for this in IR text.
+            #[inline]
             pub const fn keyword(self) -> &'static str {
                 match self {
                     $(Self::$variant => $text),*

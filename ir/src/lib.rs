@@ -30,6 +30,7 @@ mod keyword;
 mod layout;
 pub mod metadata;
 mod module;
+pub mod parallel;
 mod read;
 mod types;
 mod value;

@@ -4,11 +4,10 @@
 //! becomes a jump to its nearest post-dominator, which removes dead diamonds and dead loops alike. Not ending is an
 //! effect, so a cycle stays unless it is a loop that is sure to end. Exception handling is never touched.
 
-use cranelift_entity::{EntitySet, SecondaryMap};
+use cranelift_entity::{EntityRef, EntitySet};
 use mini_ir::{Block, Code, Const, Editor, Inst, Op};
 use mini_pm::analysis::{DomTree, LoopInfo, PostDomTree, ScalarEvolution, Subject};
 use mini_pm::{Pass, PassContext, Preserved, Run};
-use smallvec::SmallVec;
 
 use crate::induction::records::prepare_for_erasing;
 
@@ -22,17 +21,17 @@ fn adce(editor: &mut Editor, context: &mut PassContext) -> Preserved {
     let (dominators, post_dominators) = (context.get::<DomTree>(editor), context.get::<PostDomTree>(editor));
     let effects = effects(editor, &post_dominators);
     let mut liveness = Liveness::new(editor, &dominators, &post_dominators, &effects);
-    effects.into_iter().for_each(|effect| liveness.mark(editor, effect));
+    liveness.mark(editor, &effects);
     liveness.mark_endless_cycles(editor, &dominators, context);
 
-    let dead = editor.all_insts().filter(|&inst| !liveness.insts.contains(inst) && !is_jump(editor, inst));
+    let dead = editor.all_insts().filter(|&inst| !liveness.is_live(inst) && !is_jump(editor, inst));
     let (branches, others): (Vec<Inst>, Vec<Inst>) = dead.partition(|&inst| editor.op(inst).is_terminator());
     context.count("instructions erased", others.len());
     context.count("branches erased", branches.len());
     branches.iter().for_each(|&branch| context.remark(editor, branch, |_| "dead branch erased".to_owned()));
-    if others.iter().any(|&inst| editor.op(inst) == Op::Phi) {
+    if others.iter().any(|&inst| editor.op(inst).is_phi()) {
         let (loops, evolution) = (context.get::<LoopInfo>(editor), context.get::<ScalarEvolution>(editor));
-        let is_dead = |inst: Inst| !liveness.insts.contains(inst);
+        let is_dead = |inst: Inst| !liveness.is_live(inst);
         for current in loops.loops().filter(|it| editor.phis(it.header()).any(is_dead)).collect::<Vec<_>>() {
             prepare_for_erasing(editor, &evolution, current, &is_dead);
         }
@@ -43,7 +42,7 @@ fn adce(editor: &mut Editor, context: &mut PassContext) -> Preserved {
 }
 
 fn is_jump(code: &Code, inst: Inst) -> bool {
-    code.op(inst) == Op::Br && code.operands(inst).len() == 1
+    matches!(code.op(inst), Op::Br) && code.operands(inst).len() == 1
 }
 
 fn effects(editor: &Editor, post_dominators: &PostDomTree) -> Vec<Inst> {
@@ -52,44 +51,49 @@ fn effects(editor: &Editor, post_dominators: &PostDomTree) -> Vec<Inst> {
         (Op::Br | Op::Switch, block) => post_dominators.parent(block).is_none() || !post_dominators.reaches_exit(block),
         _ => !editor.context().is_removable(editor, inst),
     };
-    editor.blocks().flat_map(|block| editor.body(block)).filter(is_effect).collect()
+    let mut effects = Vec::with_capacity(editor.inst_bound() / 2);
+    editor.all_insts().filter(is_effect).for_each(|effect| effects.push(effect));
+    effects
 }
 
 struct Liveness {
-    insts: EntitySet<Inst>,
+    insts: Vec<bool>,
     /// The blocks of which it matters whether they run.
-    blocks: EntitySet<Block>,
-    /// For each block, the branches that decide that.
-    controllers: SecondaryMap<Block, SmallVec<[Inst; 2]>>,
+    blocks: Vec<bool>,
+    /// For each block, where its list of the branches that decide that begins in `links`.
+    controllers: Vec<Option<u32>>,
+    links: Vec<(Inst, Option<u32>)>,
     pending: Vec<Inst>,
 }
 
 impl Liveness {
     fn new(code: &Code, dominators: &DomTree, post_dominators: &PostDomTree, effects: &[Inst]) -> Self {
-        let mut with_effects = EntitySet::new();
-        with_effects.extend(effects.iter().map(|&effect| code.block_of(effect)));
-        let mut controllers = SecondaryMap::<Block, SmallVec<[Inst; 2]>>::with_capacity(code.block_bound());
+        let mut with_effects = vec![false; code.block_bound()];
+        effects.iter().for_each(|&effect| with_effects[code.block_of(effect).index()] = true);
+        let (mut controllers, mut links) = (vec![None; code.block_bound()], Vec::with_capacity(code.block_bound()));
         for &block in dominators.reverse_postorder() {
-            let (branch, meeting_point) = (code.terminator(block), post_dominators.parent(block));
+            let (branch, meeting_point, own) = (code.terminator(block), post_dominators.parent(block), links.len());
             for successor in code.successors(block) {
                 for controlled in std::iter::successors(Some(successor), |&next| post_dominators.parent(next)) {
-                    if Some(controlled) == meeting_point || controllers[controlled].last() == Some(&branch) {
+                    let first = &mut controllers[controlled.index()];
+                    if Some(controlled) == meeting_point || *first >= Some(own as u32) {
                         break;
                     }
-                    controllers[controlled].push(branch);
+                    let next = first.replace(links.len() as u32);
+                    links.push((branch, next));
                     // The branch is then sure to be live. Going on would list each invoke for a whole chain of cleanups.
-                    if with_effects.contains(controlled) {
+                    if with_effects[controlled.index()] {
                         break;
                     }
                 }
             }
         }
-        Self {
-            insts: EntitySet::with_capacity(code.inst_bound()),
-            blocks: EntitySet::new(),
-            controllers,
-            pending: Vec::new(),
-        }
+        let (insts, blocks) = (vec![false; code.inst_bound()], vec![false; code.block_bound()]);
+        Self { insts, blocks, controllers, links, pending: Vec::with_capacity(effects.len()) }
+    }
+
+    fn is_live(&self, inst: Inst) -> bool {
+        self.insts[inst.index()]
     }
 
     fn mark_endless_cycles(&mut self, editor: &Editor, dominators: &DomTree, context: &mut PassContext) {
@@ -102,32 +106,39 @@ impl Liveness {
                         cycle.contains(block) && evolution.is_sure_to_end(Subject::new(editor), cycle)
                     })
                 };
-                if !self.insts.contains(editor.terminator(block)) && (self.blocks.contains(block) || !is_sure_to_end())
-                {
-                    self.mark(editor, editor.terminator(block));
+                if !self.is_live(editor.terminator(block)) && (self.blocks[block.index()] || !is_sure_to_end()) {
+                    self.mark(editor, &[editor.terminator(block)]);
                 }
             }
         }
     }
 
-    /// Marks `root` and all that it depends on.
-    fn mark(&mut self, code: &Code, root: Inst) {
-        self.pending.push(root);
+    /// Marks the `roots` and all that they depend on.
+    fn mark(&mut self, code: &Code, roots: &[Inst]) {
+        roots.iter().for_each(|&root| self.note(root));
         while let Some(inst) = self.pending.pop() {
-            if !self.insts.insert(inst) {
-                continue;
-            }
             self.mark_block(code.block_of(inst));
-            self.pending.extend(code.operands(inst).iter().filter_map(|operand| operand.as_inst()));
-            if code.op(inst) == Op::Phi {
+            code.operands(inst).iter().filter_map(|operand| operand.as_inst()).for_each(|operand| self.note(operand));
+            if code.op(inst).is_phi() {
                 code.incoming(inst).for_each(|(_, predecessor)| self.mark_block(predecessor));
             }
         }
     }
 
+    #[inline]
+    fn note(&mut self, inst: Inst) {
+        if !std::mem::replace(&mut self.insts[inst.index()], true) {
+            self.pending.push(inst);
+        }
+    }
+
+    #[inline]
     fn mark_block(&mut self, block: Block) {
-        if self.blocks.insert(block) {
-            self.pending.extend(&self.controllers[block]);
+        self.blocks[block.index()] = true;
+        let mut link = self.controllers[block.index()].take();
+        while let Some((branch, next)) = link.map(|link| self.links[link as usize]) {
+            self.note(branch);
+            link = next;
         }
     }
 }

@@ -24,7 +24,8 @@ fn lcssa(editor: &mut Editor, context: &mut PassContext) -> Preserved {
 
 /// Closes the loop and those inside it. Returns how many phis that took.
 pub(crate) fn close_nest(editor: &mut Editor, nest: Loop, dominators: &DomTree) -> usize {
-    let mut pending: Vec<Inst> = nest.blocks().iter().flat_map(|&block| editor.insts(block)).collect();
+    let mut pending = Vec::with_capacity(8 * nest.blocks().len());
+    nest.blocks().iter().flat_map(|&block| editor.insts(block)).for_each(|inst| pending.push(inst));
     let (loops, mut inserted) = (nest.info(), 0);
     while let Some(inst) = pending.pop() {
         let Some(home) = loops.loop_of(editor.block_of(inst)).filter(|_| editor.type_of(inst) != Type::TOKEN) else {
@@ -36,8 +37,8 @@ pub(crate) fn close_nest(editor: &mut Editor, nest: Loop, dominators: &DomTree) 
                 && dominators.is_reachable(block)
                 && editor.context().intrinsic(editor, editor.user(slot)) != Some(Intrinsic::Lifetime)
         };
-        let outside: Vec<Use> = editor.uses(inst).filter(must_leave).collect();
-        if !outside.is_empty() {
+        if editor.uses(inst).any(|slot| must_leave(&slot)) {
+            let outside: Vec<Use> = editor.uses(inst).filter(must_leave).collect();
             let phis =
                 Closer { inst, home, dominators, known: FxHashMap::default(), phis: Vec::new() }.close(editor, outside);
             inserted += phis.len();

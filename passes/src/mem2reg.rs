@@ -99,8 +99,10 @@ fn promote(editor: &mut Editor, dominators: &DomTree, frontiers: &Frontiers, pro
     let stores = accesses.iter().copied().filter(|&access| matches!(editor.op(access), Op::Store(_))).collect();
     let mut variable = SsaVariable::new(editor, dominators, frontiers, ty.unwrap_or(Type::I8), stores);
     variable.replace_loads(editor, accesses);
-    let stem = editor.derived_name(alloca, ".");
-    variable.complete(editor, |number| [&stem, number.to_string().as_bytes()].concat());
+    if variable.has_phis() {
+        let stem = editor.derived_name(alloca, ".");
+        variable.complete(editor, |number| [&stem, number.to_string().as_bytes()].concat());
+    }
 
     editor.debug(|view| {
         view.anchor_declares(alloca.into());

@@ -3,14 +3,15 @@
 use mini_ir::cfg::{DomTree, Frontiers, ReachingDefs, Source};
 use mini_ir::debug::Gap;
 use mini_ir::{Block, Code, Const, Editor, Inst, Op, Type, Value};
+use smallvec::{SmallVec, smallvec};
 
 pub struct SsaVariable<'a> {
     ty: Type,
     /// Stores, which define their operand, and other values, which define themselves.
-    definitions: Vec<Value>,
+    definitions: SmallVec<[Value; 4]>,
     reaching: ReachingDefs<'a>,
     /// For each of `reaching`'s joins.
-    phis: Vec<Option<Inst>>,
+    phis: SmallVec<[Option<Inst>; 4]>,
     /// The joins whose phis have no entries yet.
     incomplete: Vec<usize>,
     dominators: &'a DomTree,
@@ -37,7 +38,7 @@ fn as_in_other_phis(code: &Code, block: Block) -> Vec<Block> {
 impl<'a> SsaVariable<'a> {
     /// The definitions of one block must be in order.
     pub fn new(code: &Code, dominators: &'a DomTree, frontiers: &Frontiers, ty: Type, definitions: Vec<Inst>) -> Self {
-        let placed: Vec<_> = definitions.into_iter().map(|inst| (inst.into(), code.block_of(inst))).collect();
+        let placed: SmallVec<[_; 8]> = definitions.into_iter().map(|inst| (inst.into(), code.block_of(inst))).collect();
         Self::leaving(dominators, frontiers, ty, &placed)
     }
 
@@ -48,7 +49,7 @@ impl<'a> SsaVariable<'a> {
         Self {
             ty,
             definitions,
-            phis: vec![None; reaching.joins().len()],
+            phis: smallvec![None; reaching.joins().len()],
             reaching,
             incomplete: Vec::new(),
             dominators,
@@ -94,6 +95,10 @@ impl<'a> SsaVariable<'a> {
         }
     }
 
+    pub fn has_phis(&self) -> bool {
+        self.phis.iter().any(Option::is_some)
+    }
+
     /// Fills in the phis, and names them in the order of their blocks.
     pub fn complete(&mut self, editor: &mut Editor, name: impl Fn(usize) -> Vec<u8>) {
         while let Some(index) = self.incomplete.pop() {
@@ -121,6 +126,9 @@ impl<'a> SsaVariable<'a> {
 
     /// Erases the phis that merge only one value, and returns how many remain.
     pub fn simplify_phis(self, editor: &mut Editor) -> usize {
+        if !self.has_phis() {
+            return 0;
+        }
         let phis: fxhash::FxHashSet<Inst> = self.phis.iter().flatten().copied().collect();
         let mut pending: Vec<Inst> = self.phis.iter().rev().flatten().copied().collect();
         while let Some(phi) = pending.pop() {

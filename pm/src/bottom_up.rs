@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use cranelift_entity::EntitySet;
+use mini_ir::parallel::map_heaviest_first;
 use mini_ir::{Context, GlobalId, GlobalKind, Module};
 use rayon::prelude::*;
 
@@ -55,7 +56,8 @@ impl Manager<'_> {
             let steps = start..start + stretch.len();
             start = steps.end;
             let scene = Scene { shared, context, twin_context: twin_context.as_deref(), below: Some(below) };
-            let outcomes = level.par_iter_mut().with_max_len(1).map(|unit| scene.with(unit).run(steps.clone()));
+            let run = |unit: &mut Box<Unit>| scene.with(unit).run(steps.clone());
+            let outcomes = map_heaviest_first(&mut *level, |unit| unit.function.code().inst_bound(), run);
             earliest(outcomes.collect())?;
 
             for unit in level.iter_mut() {

@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use bumpalo::Bump;
 use mini_ir::cfg::DomTree;
+use mini_ir::parallel::map_heaviest_first;
 use mini_ir::{Context, Editor, Edits, Function, FunctionHeader, GlobalId, Has};
 
 use crate::analysis::{Analyses, Subject};
@@ -18,16 +19,16 @@ use crate::pass::{Pass, PassContext, Run};
 use crate::pipeline::Action;
 use crate::preserved::Preserved;
 use crate::replay::Version;
-use crate::report::{Outcome, StepLog};
+use crate::report::{Outcome, StepLog, earliest};
 
 /// What the manager remembers about a function from step to step.
 #[derive(Default)]
 pub(crate) struct State {
     analyses: Analyses,
-    pub(crate) twin: Option<Function>,
+    pub(crate) twin: Option<Box<Function>>,
     twin_analyses: Analyses,
     /// The code before the running pass, where there is no twin to serve as that.
-    snapshot: Option<Function>,
+    snapshot: Option<Box<Function>>,
     /// The verifier's own tree, which no pass's claim can keep alive.
     dominators: Option<DomTree>,
     is_unverified: bool,
@@ -61,8 +62,27 @@ pub(crate) struct Scene<'a> {
 
 impl<'a> Scene<'a> {
     pub(crate) fn with(self, Unit { function, state, index }: &'a mut Unit) -> FunctionRun<'a> {
+        self.with_parts(function, state, *index)
+    }
+
+    fn with_parts(self, function: &'a mut Function, state: &'a mut State, index: usize) -> FunctionRun<'a> {
         let Self { shared, context, twin_context, below } = self;
-        FunctionRun { shared, context, twin_context, below, function, state, index: *index }
+        FunctionRun { shared, context, twin_context, below, function, state, index }
+    }
+
+    /// Does `work` for all of a module's functions, on all cores.
+    pub(crate) fn for_each(
+        self,
+        functions: &'a mut [Function],
+        states: &'a mut [State],
+        work: impl Fn(&mut FunctionRun) -> Outcome + Sync,
+    ) -> Outcome {
+        let outcomes = map_heaviest_first(
+            functions.iter_mut().zip(states).enumerate(),
+            |(_, (function, _))| function.code().inst_bound(),
+            |(index, (function, state))| work(&mut self.with_parts(function, state, index)),
+        );
+        earliest(outcomes.collect())
     }
 }
 
@@ -94,10 +114,11 @@ impl<'a> FunctionRun<'a> {
     }
 
     pub(crate) fn run(&mut self, steps: Range<usize>) -> Outcome {
+        let is_optnone = self.context.header(self.function.id).facts().has.contains(Has::OPTNONE);
         let mut scratch = Bump::new();
         self.forget_callees();
         for step in steps {
-            self.blaming(Some(step), |run| run.step(step, &scratch))?;
+            self.blaming(Some(step), |run| run.step(step, is_optnone, &scratch))?;
             scratch.reset();
         }
         self.forget_callees();
@@ -135,13 +156,13 @@ impl<'a> FunctionRun<'a> {
         Ok(())
     }
 
-    fn step(&mut self, step: usize, scratch: &Bump) -> Result<(), Problem> {
+    fn step(&mut self, step: usize, is_optnone: bool, scratch: &Bump) -> Result<(), Problem> {
         let (shared, log) = (self.shared, self.log(step));
         let action = &shared.steps[step].action;
         let subject = Subject::of(self.context, self.function);
         if !shared.admits(log) {
             return Ok(());
-        } else if shared.steps[step].is_optional() && subject.header.facts().has.contains(Has::OPTNONE) {
+        } else if is_optnone && shared.steps[step].is_optional() {
             log.trace(|| format!("Skipping pass: {} on {} (optnone)", log.pass, self.name()));
             return Ok(());
         }
@@ -179,14 +200,15 @@ impl<'a> FunctionRun<'a> {
     }
 
     fn flush_trace(&mut self, log: StepLog) {
-        for (event, analysis) in std::mem::take(&mut self.state.analyses.trace) {
+        for (event, analysis) in &self.state.analyses.trace {
             log.trace(|| format!("{event} analysis: {analysis} on {}", self.name()));
         }
+        self.state.analyses.trace.clear();
     }
 
     fn with_twin<T>(&mut self, work: impl FnOnce(&Context, &mut Function, &mut Analyses) -> T) -> Option<T> {
         let context = self.twin_context?;
-        let twin = self.state.twin.get_or_insert_with(|| self.shared.twin_of(self.context, self.function));
+        let twin = self.state.twin.get_or_insert_with(|| self.shared.twin_of(self.context, self.function).into());
         Some(work(context, twin, &mut self.state.twin_analyses))
     }
 
@@ -215,7 +237,7 @@ impl<'a> FunctionRun<'a> {
         };
         let has_twin = shared.log.timed(check::DEBUG_INVARIANCE, || self.with_twin(|_, _, _| ())).is_some();
         if !has_twin && shared.log.options.checks.analyses {
-            self.state.snapshot.get_or_insert_with(|| self.function.without_debug_info());
+            self.state.snapshot.get_or_insert_with(|| self.function.without_debug_info().into());
         }
 
         let dump = Dump::before(log, || self.function.to_text(self.context));
@@ -228,7 +250,7 @@ impl<'a> FunctionRun<'a> {
         }
         // The twin has not run yet, so it is the code as it was.
         let before = self.state.twin.take().or_else(|| self.state.snapshot.take());
-        self.account_for(edits, &preserved, before.as_ref(), log)?;
+        self.account_for(edits, &preserved, before.as_deref(), log)?;
         if !has_twin {
             self.state.snapshot = before.filter(|_| !edits.code);
             return Ok(());

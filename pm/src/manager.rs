@@ -10,7 +10,6 @@ use std::sync::OnceLock;
 use fxhash::FxHashMap;
 use mini_ir::debug::Decoys;
 use mini_ir::{Context, Function, GlobalId, Has, Ident, Module};
-use rayon::prelude::*;
 
 use crate::check::{ExecutionChecks, Problem};
 use crate::dump::Dump;
@@ -18,7 +17,7 @@ use crate::function_run::{Scene, State, Unit};
 use crate::observer::{Objection, Observer};
 use crate::options::Options;
 use crate::pipeline::{Pipeline, Stage, Step};
-use crate::report::{Failure, Log, Outcome, Report, StepLog, earliest};
+use crate::report::{Failure, Log, Outcome, Report, StepLog};
 
 /// Runs `pipeline` on all cores of the current thread pool. After a failure the module is not fit for use.
 pub fn run(module: &mut Module, pipeline: &Pipeline, options: &Options) -> Report {
@@ -197,20 +196,13 @@ impl Manager<'_> {
     }
 
     fn run_on_functions(&mut self, module: &mut Module, steps: Range<usize>) -> Outcome {
-        let mut units = self.take_units(module);
         let (shared, context) = (&self.shared, &module.context);
         let twin_context = (!steps.is_empty()).then(|| shared.twin_context(context)).flatten();
         let scene = Scene { shared, context, twin_context: twin_context.as_ref(), below: None };
-        let outcomes = units.par_iter_mut().with_max_len(4).map(|unit| {
-            scene.with(unit).run(steps.clone())?;
-            if steps.end == shared.steps.len() {
-                scene.with(unit).retire()?;
-            }
-            Ok(())
-        });
-        let outcome = earliest(outcomes.collect());
-        self.restore_units(module, units);
-        outcome
+        scene.for_each(&mut module.functions, &mut self.states, |run| {
+            run.run(steps.clone())?;
+            if steps.end == shared.steps.len() { run.retire() } else { Ok(()) }
+        })
     }
 
     /// Takes the bodies out of the module, and pairs each with its state.

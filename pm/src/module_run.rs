@@ -13,7 +13,7 @@ use crate::manager::{Manager, guarded};
 use crate::pass::{PassContext, Run};
 use crate::pipeline::Action;
 use crate::preserved::Preserved;
-use crate::report::{Failure, Outcome, StepLog, earliest};
+use crate::report::{Failure, Outcome, StepLog};
 
 impl Manager<'_> {
     pub(crate) fn run_on_module(&mut self, module: &mut Module, step: usize) -> Outcome {
@@ -42,7 +42,7 @@ impl Manager<'_> {
         let Some(mut twin) = copy.take_if(|_| checks.debug_invariance) else { return Ok(()) };
         let twin_preserved = self.apply(step, &mut twin, None)?;
         check::same_outline_as_twin(module, &twin).map_err(|problem| self.shared.failure(Some(step), None, problem))?;
-        self.states.iter_mut().zip(twin.functions).for_each(|(state, twin)| state.twin = Some(twin));
+        self.states.iter_mut().zip(twin.functions).for_each(|(state, twin)| state.twin = Some(twin.into()));
         self.check_each(step, module, |run| run.compare_after_module_pass(&preserved, &twin_preserved))
     }
 
@@ -50,7 +50,7 @@ impl Manager<'_> {
         let (shared, Module { context, functions }) = (&self.shared, module);
         let twin_context = shared.twin_context(context);
         let functions = functions.par_iter().zip(&mut self.states).map(|(function, state)| match twin_context {
-            Some(_) => state.twin.take().unwrap_or_else(|| shared.twin_of(context, function)),
+            Some(_) => state.twin.take().map_or_else(|| shared.twin_of(context, function), |twin| *twin),
             None => Function::without_debug_info(function),
         });
         Module { functions: functions.collect(), context: twin_context.unwrap_or_else(|| context.clone()) }
@@ -71,10 +71,7 @@ impl Manager<'_> {
         module: &mut Module,
         check: impl Fn(&mut FunctionRun) -> Result<(), Problem> + Sync,
     ) -> Outcome {
-        let mut units = self.take_units(module);
         let scene = Scene { shared: &self.shared, context: &module.context, twin_context: None, below: None };
-        let outcome = earliest(units.par_iter_mut().map(|unit| scene.with(unit).blaming(Some(step), &check)).collect());
-        self.restore_units(module, units);
-        outcome
+        scene.for_each(&mut module.functions, &mut self.states, |run| run.blaming(Some(step), &check))
     }
 }

@@ -48,6 +48,9 @@ impl Preserved {
 
     /// What is left after two changes in a row.
     pub fn then(self, later: Self) -> Self {
+        if self.analyses.is_empty() && later.analyses.is_empty() {
+            return Self { changed: self.changed || later.changed, cfg: self.cfg && later.cfg, ..self };
+        }
         let named = self.analyses.iter().chain(&later.analyses).copied();
         let both_keep =
             |name: &&str| AnalysisInfo::named(name).is_some_and(|info| self.claims(info) && later.claims(info));

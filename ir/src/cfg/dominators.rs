@@ -26,13 +26,17 @@ pub struct DomTree {
 
 impl DomTree {
     pub fn new(code: &Code) -> Self {
+        let (entry, mut nodes) = (code.entry(), vec![UNREACHABLE; code.block_bound()]);
+        if code.successors(entry).next().is_none() {
+            nodes[entry.index()] = TreeNode { parent: NONE, order: 0, first: 0, size: 1 };
+            return Self { nodes, reverse_postorder: vec![entry] };
+        }
         let mut edges = Vec::with_capacity(2 * code.block_bound());
         for block in code.blocks() {
-            edges.extend(code.successors(block).map(|successor| (block.as_u32(), successor.as_u32())));
+            code.successors(block).for_each(|successor| edges.push((block.as_u32(), successor.as_u32())));
         }
-        let found = dominance(code.block_bound(), code.entry().as_u32(), &edges);
+        let found = dominance(code.block_bound(), entry.as_u32(), &edges);
 
-        let mut nodes = vec![UNREACHABLE; code.block_bound()];
         for &node in &found.postorder {
             nodes[node as usize].size += 1;
             let parent = found.parents[node as usize];

@@ -26,6 +26,7 @@ impl Graph {
         Self { starts, targets }
     }
 
+    #[inline]
     pub(super) fn targets(&self, node: u32) -> &[u32] {
         match self.starts.get(node as usize..) {
             Some(&[start, end, ..]) => &self.targets[start as usize..end as usize],
@@ -85,7 +86,8 @@ fn search(graph: &Graph, nodes: usize, root: u32) -> (Vec<Visited>, Vec<u32>, Ve
         |node: u32, parent: u32| Visited { node, dominator: parent, semidominator: 0, ancestor: parent, least: 0 };
     let (mut visited, mut numbers, mut postorder) =
         (Vec::with_capacity(nodes), vec![NONE; nodes], Vec::with_capacity(nodes));
-    let mut stack = vec![(root, graph.targets(root).iter())];
+    let mut stack = Vec::with_capacity(nodes);
+    stack.push((root, graph.targets(root).iter()));
     visited.push(visit(root, 0));
     numbers[root as usize] = 0;
     while let Some((node, targets)) = stack.last_mut() {

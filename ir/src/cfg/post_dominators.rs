@@ -19,35 +19,25 @@ impl PostDomTree {
         let (blocks, exit) = (dominators.reverse_postorder(), code.block_bound());
         let mut edges: Vec<(u32, u32)> = Vec::with_capacity(2 * blocks.len());
         for &block in blocks {
-            edges.extend(code.successors(block).map(|successor| (successor.as_u32(), block.as_u32())));
+            code.successors(block).for_each(|successor| edges.push((successor.as_u32(), block.as_u32())));
         }
-        let reversed = Graph::new(exit, edges.iter().copied());
-        let mut stack = Vec::new();
-        let mut connect = |root: Block, seen: &mut [bool]| {
-            if !seen[root.index()] {
-                edges.push((exit as u32, root.as_u32()));
-                stack.push(root.as_u32());
-            }
-            while let Some(node) = stack.pop() {
-                if !std::mem::replace(&mut seen[node as usize], true) {
-                    stack.extend(reversed.targets(node));
-                }
-            }
-        };
-        let mut seen = vec![false; exit];
-        blocks
-            .iter()
-            .filter(|&&block| code.successors(block).next().is_none())
-            .for_each(|&block| connect(block, &mut seen));
-        let reaches_exit = seen.clone();
-        blocks.iter().rev().for_each(|&block| connect(block, &mut seen));
-
+        let inner_edges = edges.len();
+        let ends = blocks.iter().filter(|&&block| code.successors(block).next().is_none());
+        edges.extend(ends.map(|block| (exit as u32, block.as_u32())));
         let mut parents = dominance(exit + 1, exit as u32, &edges).parents;
+        let reaches_exit: Vec<bool> = parents[..exit].iter().map(|&parent| parent != NONE).collect();
+        if blocks.iter().any(|block| !reaches_exit[block.index()]) {
+            let reversed = Graph::new(exit, edges[..inner_edges].iter().copied());
+            let roots = one_of_each_endless_loop(blocks, &reversed, reaches_exit.clone());
+            edges.extend(roots.into_iter().map(|root| (exit as u32, root)));
+            parents = dominance(exit + 1, exit as u32, &edges).parents;
+        }
         parents.iter_mut().filter(|parent| **parent == exit as u32).for_each(|parent| *parent = NONE);
         Self { parents, reaches_exit }
     }
 
     /// The immediate post-dominator, unless that is the virtual exit.
+    #[inline]
     pub fn parent(&self, block: Block) -> Option<Block> {
         self.parents.get(block.index()).filter(|&&parent| parent != NONE).map(|&parent| Block::from_u32(parent))
     }
@@ -56,6 +46,23 @@ impl PostDomTree {
     pub fn reaches_exit(&self, block: Block) -> bool {
         self.reaches_exit.get(block.index()) == Some(&true)
     }
+}
+
+/// Some blocks to which all those lead that are not yet `seen`.
+fn one_of_each_endless_loop(blocks: &[Block], reversed: &Graph, mut seen: Vec<bool>) -> Vec<u32> {
+    let (mut roots, mut stack) = (Vec::new(), Vec::new());
+    for &block in blocks.iter().rev() {
+        if !seen[block.index()] {
+            roots.push(block.as_u32());
+            stack.push(block.as_u32());
+        }
+        while let Some(node) = stack.pop() {
+            if !std::mem::replace(&mut seen[node as usize], true) {
+                stack.extend(reversed.targets(node));
+            }
+        }
+    }
+    roots
 }
 
 impl PartialEq for PostDomTree {

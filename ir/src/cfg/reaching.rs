@@ -4,34 +4,62 @@
 //! a function's variables in turn stays linear.
 
 use cranelift_entity::EntityRef;
+use fxhash::FxHashSet;
+use smallvec::SmallVec;
 
 use super::DomTree;
 use super::graph::Graph;
 use crate::code::Code;
 use crate::value::Block;
 
+/// Most variables have no more joins than this, and need no table of them.
+const FEW: usize = 8;
+
 /// Each block's dominance frontier: the joins where its dominance ends.
 pub struct Frontiers(Graph);
 
 impl Frontiers {
     pub fn new(code: &Code, dominators: &DomTree) -> Self {
-        let mut pairs = Vec::new();
+        let mut pairs = Vec::with_capacity(code.block_bound());
         let mut latest = vec![None; code.block_bound()];
         for &join in dominators.reverse_postorder() {
-            for predecessor in code.predecessors(join).filter(|&block| dominators.is_reachable(block)) {
-                let above = std::iter::successors(Some(predecessor), |&block| dominators.parent(block));
-                let fresh = |block: &Block| {
-                    Some(*block) != dominators.parent(join) && latest[block.index()].replace(join) != Some(join)
-                };
-                pairs.extend(above.take_while(fresh).map(|block| (block.as_u32(), join.as_u32())));
+            let top = dominators.parent(join);
+            for predecessor in code.predecessors(join) {
+                let mut above = Some(predecessor).filter(|&block| dominators.is_reachable(block));
+                while let Some(block) = above.filter(|_| above != top)
+                    && latest[block.index()].replace(join) != Some(join)
+                {
+                    pairs.push((block.as_u32(), join.as_u32()));
+                    above = dominators.parent(block);
+                }
             }
         }
         Self(Graph::new(code.block_bound(), pairs.iter().copied()))
     }
 
     /// In reverse postorder.
+    #[inline]
     pub fn of(&self, block: Block) -> impl Iterator<Item = Block> {
         self.0.targets(block.as_u32()).iter().copied().map(Block::from_u32)
+    }
+
+    /// The frontiers of the blocks, the frontiers of those, and so on, in no particular order.
+    fn iterated(&self, blocks: impl Iterator<Item = Block>) -> SmallVec<[Block; FEW]> {
+        let (mut joins, mut later) = (SmallVec::<[Block; FEW]>::new(), FxHashSet::default());
+        let mut expand = |block: Block, joins: &mut SmallVec<[Block; FEW]>| {
+            for join in self.of(block) {
+                if !joins.iter().take(FEW).any(|&known| known == join) && (joins.len() < FEW || later.insert(join)) {
+                    joins.push(join);
+                }
+            }
+        };
+        blocks.for_each(|block| expand(block, &mut joins));
+        let mut expanded = 0;
+        while let Some(&join) = joins.get(expanded) {
+            expand(join, &mut joins);
+            expanded += 1;
+        }
+        joins
     }
 }
 
@@ -57,11 +85,11 @@ struct Mark {
 
 pub struct ReachingDefs<'a> {
     dominators: &'a DomTree,
-    joins: Vec<Block>,
+    joins: SmallVec<[Block; FEW]>,
     /// In preorder of the dominator tree.
-    marks: Vec<Mark>,
+    marks: SmallVec<[Mark; 4]>,
     /// Each place in that preorder at which the nearest dominating mark changes, and the mark from there on.
-    stretches: smallvec::SmallVec<[(u32, Option<usize>); 4]>,
+    stretches: SmallVec<[(u32, Option<usize>); 8]>,
 }
 
 impl<'a> ReachingDefs<'a> {
@@ -74,24 +102,19 @@ impl<'a> ReachingDefs<'a> {
             leaving,
             parent: None,
         };
-        let reachable = defining.into_iter().enumerate().filter(|&(_, block)| dominators.is_reachable(block));
-        let definitions: Vec<Mark> =
-            reachable.map(|(index, block)| mark(block, None, Source::Definition(index))).collect();
-
-        let (mut joins, mut seen) = (Vec::new(), fxhash::FxHashSet::default());
-        let mut pending: smallvec::SmallVec<[Block; 16]> = definitions.iter().map(|mark| mark.block).collect();
-        pending.dedup();
-        while let Some(block) = pending.pop() {
-            for join in frontiers.of(block).filter(|&join| seen.insert(join)) {
-                joins.push(join);
-                pending.push(join);
+        let mut marks = SmallVec::<[Mark; 4]>::new();
+        for (index, block) in defining.into_iter().enumerate().filter(|&(_, block)| dominators.is_reachable(block)) {
+            match marks.last_mut().filter(|last| last.block == block) {
+                Some(last) => last.leaving = Source::Definition(index),
+                None => marks.push(mark(block, None, Source::Definition(index))),
             }
         }
+        let mut joins = frontiers.iterated(marks.iter().map(|mark| mark.block));
         joins.sort_unstable_by_key(|&join| dominators.order(join));
-
-        let merges = joins.iter().enumerate().map(|(index, &block)| mark(block, Some(index), Source::Join(index)));
-        let mut marks: Vec<Mark> = merges.chain(definitions).collect();
-        marks.sort_by_key(|mark| mark.preorder);
+        for (index, &block) in joins.iter().enumerate() {
+            marks.push(mark(block, Some(index), Source::Join(index)));
+        }
+        marks.sort_by_key(|mark| (mark.preorder, mark.join.is_none()));
         marks.dedup_by(|later, earlier| {
             let same = later.block == earlier.block;
             earlier.leaving = if same { later.leaving } else { earlier.leaving };

@@ -90,6 +90,7 @@ pub struct Code {
 }
 
 impl Code {
+    #[inline]
     pub fn entry(&self) -> Block {
         self.first_block.expect("a function has a block")
     }
@@ -106,11 +107,13 @@ impl Code {
     }
 
     /// One more than the highest block number ever given out: the size for a table indexed by block.
+    #[inline]
     pub fn block_bound(&self) -> usize {
         self.blocks.len()
     }
 
     /// As [`Self::block_bound`], for instructions.
+    #[inline]
     pub fn inst_bound(&self) -> usize {
         self.insts.len()
     }
@@ -133,11 +136,13 @@ impl Code {
     /// The phis, then the body.
     #[inline]
     pub fn insts(&self, block: Block) -> impl Iterator<Item = Inst> + Clone {
-        self.phis(block).chain(self.body(block))
+        let BlockNode { phis, body, .. } = &self.blocks[block];
+        Walk { code: self, next: phis.first, body: body.first, next_block: None.into() }
     }
 
+    #[inline]
     pub fn all_insts(&self) -> impl Iterator<Item = Inst> {
-        self.blocks().flat_map(|block| self.insts(block))
+        Walk { code: self, next: None.into(), body: None.into(), next_block: self.first_block }
     }
 
     /// The next phi after a phi, or the next instruction of the body.
@@ -163,11 +168,13 @@ impl Code {
     }
 
     /// The instruction that receives exceptions in this block.
+    #[inline]
     pub fn pad(&self, block: Block) -> Option<Inst> {
         self.body(block).next().filter(|&first| self.op(first).is_pad())
     }
 
     /// Whether instructions can be added to the block, which a `catchswitch` forbids.
+    #[inline]
     pub fn has_room(&self, block: Block) -> bool {
         self.pad(block).is_none_or(|pad| !self.op(pad).is_terminator())
     }
@@ -183,7 +190,7 @@ impl Code {
         value.as_inst().map(|inst| self.block_of(inst))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_erased(&self, value: impl Into<Value>) -> bool {
         match value.into().kind() {
             ValueKind::Inst(inst) => self.insts[inst].block.is_none(),
@@ -229,9 +236,15 @@ impl Code {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn type_of(&self, value: impl Into<Value>) -> Type {
-        match value.into().kind() {
+        let value = value.into();
+        value.as_inst().map_or_else(|| self.type_of_other(value), |inst| self.insts[inst].ty)
+    }
+
+    #[inline]
+    fn type_of_other(&self, value: Value) -> Type {
+        match value.kind() {
             ValueKind::Inst(inst) => self.insts[inst].ty,
             ValueKind::Argument(index) => self.arguments[index as usize].ty,
             ValueKind::Block(_) => Type::LABEL,
@@ -240,7 +253,7 @@ impl Code {
     }
 
     #[inline]
-    fn name_of(&self, value: Value) -> Option<Name> {
+    pub(crate) fn name_of(&self, value: Value) -> Option<Name> {
         match value.kind() {
             ValueKind::Inst(inst) => self.insts[inst].name.expand(),
             ValueKind::Argument(index) => self.arguments[index as usize].name.expand(),
@@ -303,7 +316,7 @@ impl Code {
     #[inline]
     pub fn use_block(&self, slot: Use) -> Block {
         let user = self.user(slot);
-        if self.op(user) == Op::Phi { Self::phi_block(self.operands[slot.0 as usize + 1]) } else { self.block_of(user) }
+        if self.op(user).is_phi() { Self::phi_block(self.operands[slot.0 as usize + 1]) } else { self.block_of(user) }
     }
 
     #[inline]
@@ -345,6 +358,35 @@ impl Code {
 
     pub fn is_address_taken(&self, block: Block) -> bool {
         self.blocks[block].address_taken
+    }
+}
+
+/// Goes through the instructions in the order of the text. Nested adaptors would take several times as long.
+#[derive(Clone)]
+struct Walk<'a> {
+    code: &'a Code,
+    next: PackedOption<Inst>,
+    /// What follows the phis.
+    body: PackedOption<Inst>,
+    next_block: PackedOption<Block>,
+}
+
+impl Iterator for Walk<'_> {
+    type Item = Inst;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Inst> {
+        loop {
+            if let Some(inst) = self.next.expand() {
+                self.next = self.code.insts[inst].next;
+                return Some(inst);
+            } else if self.body.is_some() {
+                self.next = std::mem::take(&mut self.body);
+            } else {
+                let block = &self.code.blocks[self.next_block.expand()?];
+                (self.next, self.body, self.next_block) = (block.phis.first, block.body.first, block.next);
+            }
+        }
     }
 }
 

@@ -95,12 +95,12 @@ impl Code {
     }
 
     /// The head of the list that `slot` belongs in.
-    #[inline]
+    #[inline(always)]
     fn use_list(&mut self, slot: Use) -> Option<&mut PackedOption<Use>> {
         match self.used_value(slot).kind() {
             ValueKind::Inst(inst) => Some(&mut self.insts[inst].first_use),
             ValueKind::Argument(index) => Some(&mut self.arguments[index as usize].first_use),
-            ValueKind::Block(block) if self.op(self.user(slot)) != Op::Phi => Some(&mut self.blocks[block].first_use),
+            ValueKind::Block(block) if !self.op(self.user(slot)).is_phi() => Some(&mut self.blocks[block].first_use),
             ValueKind::Block(_) | ValueKind::Const(_) => None,
         }
     }
@@ -139,6 +139,12 @@ impl Code {
         self.link(slot);
     }
 
+    #[inline]
+    pub(crate) fn clear_operands(&mut self, inst: Inst) {
+        self.slots(inst).for_each(|slot| self.unlink(slot));
+        self.insts[inst].operand_count = 0;
+    }
+
     pub(crate) fn set_operands(&mut self, inst: Inst, operands: &[Value]) {
         self.slots(inst).for_each(|slot| self.unlink(slot));
         let node = &mut self.insts[inst];
@@ -155,11 +161,11 @@ impl Code {
 
     fn list_of(&mut self, inst: Inst, block: Block) -> &mut InstList {
         let node = &mut self.blocks[block];
-        if self.insts[inst].op == Op::Phi { &mut node.phis } else { &mut node.body }
+        if self.insts[inst].op.is_phi() { &mut node.phis } else { &mut node.body }
     }
 
     /// Puts `inst` among the phis or into the body of `block`, after `previous` or else first.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn attach(&mut self, inst: Inst, block: Block, previous: Option<Inst>) {
         let next = match previous {
             Some(previous) => std::mem::replace(&mut self.insts[previous].next, inst.into()),

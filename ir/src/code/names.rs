@@ -45,6 +45,13 @@ impl Names {
         &self.text[entry.start as usize..entry.end as usize]
     }
 
+    /// All text from the name's start on, and the name's length.
+    #[inline]
+    pub(crate) fn text_from(&self, name: Name) -> (&[u8], usize) {
+        let entry = self.entries[name];
+        (&self.text[entry.start as usize..], (entry.end - entry.start) as usize)
+    }
+
     pub(crate) fn intern(&mut self, wanted: &[u8]) -> Name {
         let Self { text, entries, index, .. } = self;
         let text_of = |name: &Name| &text[entries[*name].start as usize..entries[*name].end as usize];

@@ -25,8 +25,9 @@ impl<'a> Inlining<'a> {
     fn new(metadata: &'a Metadata, caller: &DebugInfo, call: Inst, callee: &'a DebugInfo) -> Option<Self> {
         let nowhere = Location::new(0, 0, caller.subprogram?, None);
         let site = caller.location(call).and_then(|location| metadata.location(location)).map_or(nowhere, |&site| site);
-        let (site, (frames, locations)) = (Location { atom_group: 0, atom_rank: 0, ..site }, Default::default());
-        Some(Self { metadata, callee, site, frames, locations })
+        let locations = FxHashMap::with_capacity_and_hasher(callee.locations.capacity().min(256), Default::default());
+        let site = Location { atom_group: 0, atom_rank: 0, ..site };
+        Some(Self { metadata, callee, site, frames: FxHashMap::default(), locations })
     }
 
     /// The location for a copy of `inst`. Code without debug info belongs to the line of the call.
@@ -46,7 +47,7 @@ impl<'a> Inlining<'a> {
         }
         let location = self.location(id);
         let inlined_at = self.frame(location.inlined_at.expand()).into();
-        let new = self.metadata.uniqued(Content::Location(Location { inlined_at, ..location }));
+        let new = self.metadata.new_location(Location { inlined_at, ..location });
         self.locations.insert(id, new);
         new
     }
@@ -56,6 +57,9 @@ impl<'a> Inlining<'a> {
     }
 
     fn frame(&mut self, old: Option<Md>) -> Md {
+        if let Some(&known) = self.frames.get(&old) {
+            return known;
+        }
         let (metadata, site) = (self.metadata, self.site);
         self.frames.entry(None).or_insert_with(|| metadata.distinct(|_| Content::Location(site)));
         let unmet: Vec<Md> = metadata.frames(old).take_while(|&call| !self.frames.contains_key(&Some(call))).collect();

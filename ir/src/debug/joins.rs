@@ -10,7 +10,6 @@ use super::scopes::Scopes;
 use super::{DebugView, Fragment, Gap, Loss, Record, RecordId, RecordKind, Variable};
 use crate::cfg::{DomTree, Frontiers, ReachingDefs, Source};
 use crate::code::Code;
-use crate::instruction::Op;
 use crate::value::{Block, Inst, Value};
 
 /// A variable with more parts than this is reconciled as a whole, which keeps the work linear.
@@ -47,7 +46,7 @@ struct Reconciler<'a, 'v> {
     view: &'a mut DebugView<'v>,
     dominators: &'a DomTree,
     frontiers: Frontiers,
-    scopes: FxHashMap<Block, Scopes>,
+    scopes: Scopes<Block>,
 }
 
 impl DebugView<'_> {
@@ -88,10 +87,16 @@ impl DebugView<'_> {
     }
 
     pub(super) fn reconcile_joins(&mut self, dominators: &DomTree) {
+        if self.code.next_block(self.code.entry()).is_none() {
+            return;
+        }
         let histories = self.histories(dominators);
         let frontiers = Frontiers::new(self.code, dominators);
-        let mut reconciler = Reconciler { view: self, dominators, frontiers, scopes: FxHashMap::default() };
+        let mut reconciler = Reconciler { view: self, dominators, frontiers, scopes: Scopes::new() };
         for (variable, statements) in histories {
+            if statements.iter().all(|statement| reconciler.frontiers.of(statement.block).next().is_none()) {
+                continue;
+            }
             for fragment in smallest_parts(&statements) {
                 reconciler.reconcile(variable, fragment, &statements);
             }
@@ -100,25 +105,26 @@ impl DebugView<'_> {
 
     /// The records of each unsettled variable. A block's records are adjacent and in order.
     fn histories(&self, dominators: &DomTree) -> Vec<(Variable, SmallVec<[Statement; 4]>)> {
-        let (mut histories, mut places) = (Vec::new(), FxHashMap::default());
+        let mut places: FxHashMap<Variable, Option<usize>> =
+            self.unsettled.variables.iter().map(|&variable| (variable, None)).collect();
+        let mut histories = Vec::with_capacity(places.len());
         for &block in dominators.reverse_postorder() {
-            for inst in self.code.body(block) {
-                let gap = Gap::before(self.code, inst);
-                for id in self.info.records_in(gap).filter(|&id| self.info[id].is_assignment()) {
-                    let variable = self.info[id].variable(&self.context.metadata);
-                    if self.unsettled.variables.contains(&variable) {
-                        let place = *places.entry(variable).or_insert_with(|| {
-                            histories.push((variable, SmallVec::new()));
-                            histories.len() - 1
-                        });
-                        let opens_block = gap == Gap::Start(block) || Some(gap) == Gap::first(self.code, block);
-                        histories[place].1.push(Statement {
-                            id,
-                            block,
-                            opens_block,
-                            fragment: self.info[id].expression.fragment(),
-                        });
-                    }
+            for (gap, _) in Gap::before_each(self.code, block) {
+                for id in self.info.records_in(gap) {
+                    let record = &self.info[id];
+                    let variable = record.variable(&self.context.metadata);
+                    let Some(place) = places.get_mut(&variable).filter(|_| record.is_assignment()) else { continue };
+                    let place = *place.get_or_insert_with(|| {
+                        histories.push((variable, SmallVec::new()));
+                        histories.len() - 1
+                    });
+                    let opens_block = gap == Gap::Start(block) || Some(gap) == Gap::first(self.code, block);
+                    histories[place].1.push(Statement {
+                        id,
+                        block,
+                        opens_block,
+                        fragment: record.expression.fragment(),
+                    });
                 }
             }
         }
@@ -128,7 +134,7 @@ impl DebugView<'_> {
 
 /// Whether `inst` is a phi that only passes a value on, as at a loop's exit.
 fn is_relay(code: &Code, inst: Inst) -> bool {
-    code.op(inst) == Op::Phi && code.incoming(inst).len() == 1
+    code.op(inst).is_phi() && code.incoming(inst).len() == 1
 }
 
 fn origin(code: &Code, value: Value) -> Value {
@@ -157,8 +163,8 @@ impl Reconciler<'_, '_> {
         if reaching.joins().is_empty() {
             return;
         }
-        let mut merged = vec![State::Mixed; reaching.joins().len()];
-        let mut opened = vec![false; merged.len()];
+        let mut merged: SmallVec<[State; 8]> = smallvec![State::Mixed; reaching.joins().len()];
+        let mut opened: SmallVec<[bool; 16]> = smallvec![false; merged.len()];
         for statement in relevant.iter().filter(|it| it.opens_block && it.covers(fragment)) {
             if let Ok(join) = reaching
                 .joins()
@@ -215,6 +221,7 @@ impl Reconciler<'_, '_> {
         let stated = |&(block, state): &(Block, State)| {
             if let State::Stated(id) = state { Some((block, &self.view.info[id])) } else { None }
         };
+        arriving.iter().all(|(_, state)| matches!(state, State::Stated(_))).then_some(())?;
         let records: FxHashMap<Block, &Record> = arriving.iter().map(stated).collect::<Option<_>>()?;
         let first = records[&arriving[0].0];
         let shape = |record: &Record| (record.is_list, record.operands.len());
@@ -247,7 +254,7 @@ impl Reconciler<'_, '_> {
                             0
                         }))
                     })
-                    .filter(|&user| code.op(user) == Op::Phi && code.block_of(user) == join)
+                    .filter(|&user| code.op(user).is_phi() && code.block_of(user) == join)
                     .filter(merges)
                     .min(),
                 None => code.phis(join).filter(merges).min(),
@@ -259,7 +266,7 @@ impl Reconciler<'_, '_> {
     }
 
     fn is_in_scope(&mut self, variable: Variable, block: Block) -> bool {
-        let scopes = self.scopes.entry(block).or_insert_with(|| Scopes::of(self.view, self.view.code.body(block)));
-        scopes.show(&self.view.context.metadata, variable)
+        let code = self.view.code;
+        self.scopes.show(self.view, variable, (block, code.body(block)), code.terminator(block))
     }
 }

@@ -58,6 +58,13 @@ impl Gap {
         code.previous(inst).map_or_else(|| Self::Start(code.block_of(inst)), Self::After)
     }
 
+    /// Each instruction of the block's body, with the gap before it.
+    #[inline]
+    pub(crate) fn before_each(code: &Code, block: Block) -> impl Iterator<Item = (Self, Inst)> {
+        let mut gap = Self::Start(block);
+        code.body(block).map(move |inst| (std::mem::replace(&mut gap, Self::After(inst)), inst))
+    }
+
     /// The first gap in which the block allows new records.
     pub fn first(code: &Code, block: Block) -> Option<Self> {
         code.has_room(block).then(|| code.pad(block).map_or(Self::Start(block), Self::After))
@@ -90,6 +97,28 @@ struct RecordList {
     first: PackedOption<RecordId>,
     /// At or before the end of the list.
     last: PackedOption<RecordId>,
+}
+
+/// The records of one gap. Most gaps have none, and finding that out must cost no call.
+struct Records<'a> {
+    info: &'a DebugInfo,
+    next: PackedOption<RecordId>,
+}
+
+impl Iterator for Records<'_> {
+    type Item = RecordId;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<RecordId> {
+        loop {
+            let id = self.next.expand()?;
+            let node = &self.info.records[id];
+            self.next = node.next;
+            if node.block.is_some() {
+                return Some(id);
+            }
+        }
+    }
 }
 
 /// A note that a record names a value, or once did.
@@ -146,6 +175,18 @@ impl DebugInfo {
         self.locations[inst].expand()
     }
 
+    /// Sizes the tables of records once, for a function with this many instructions.
+    pub(crate) fn expect_records(&mut self, records: usize, insts: usize) {
+        self.records.reserve(records);
+        self.after.resize(insts);
+        self.inst_mentions.resize(insts);
+    }
+
+    /// Sizes the table of locations once, for about this many instructions.
+    pub(crate) fn expect_locations(&mut self, count: usize) {
+        self.locations.resize(count);
+    }
+
     #[inline]
     pub(crate) fn set_location(&mut self, inst: Inst, location: Option<Md>) {
         if location != self.location(inst) {
@@ -185,9 +226,9 @@ impl DebugInfo {
         successors(first.expand(), |&id| self.records[id].next.expand())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn records_in(&self, gap: Gap) -> impl Iterator<Item = RecordId> {
-        self.chain(self.list(gap).first).filter(|&id| self.records[id].block.is_some())
+        Records { info: self, next: self.list(gap).first }
     }
 
     /// The block's records, in order.
@@ -206,20 +247,28 @@ impl DebugInfo {
     }
 
     /// The records that name an instruction or an argument, oldest first.
-    #[inline]
+    #[inline(always)]
     pub fn records_naming(&self, value: Value) -> SmallVec<[RecordId; 4]> {
         let first = match value.kind() {
             ValueKind::Inst(inst) => self.inst_mentions[inst].expand(),
             ValueKind::Argument(index) => self.argument_mentions.get(&index).and_then(|first| first.expand()),
             ValueKind::Block(_) | ValueKind::Const(_) => None,
         };
-        let mentioned =
-            successors(first, |&mention| self.mentions[mention].1.expand()).map(|mention| self.mentions[mention].0);
+        first.map_or_else(SmallVec::new, |first| self.current_mentions(first, value))
+    }
+
+    #[inline(never)]
+    fn current_mentions(&self, first: Mention, value: Value) -> SmallVec<[RecordId; 4]> {
+        let mentioned = successors(Some(first), |&mention| self.mentions[mention].1.expand())
+            .map(|mention| self.mentions[mention].0);
         let is_current =
             |&id: &RecordId| self.records[id].block.is_some() && self[id].values().any(|other| other == value);
-        let mut found: SmallVec<_> = mentioned.filter(is_current).collect();
-        found.sort_unstable();
-        found.dedup();
+        let mut found = SmallVec::new();
+        mentioned.filter(is_current).for_each(|id| found.push(id));
+        if found.len() > 1 {
+            found.sort_unstable();
+            found.dedup();
+        }
         found
     }
 
@@ -233,7 +282,11 @@ impl DebugInfo {
     }
 
     fn values_of(&self, id: RecordId) -> SmallVec<[Value; 4]> {
-        self[id].values().collect()
+        let mut values = SmallVec::from_slice(&self[id].operands);
+        if let Some(address) = self[id].assignment.as_ref().and_then(|assignment| assignment.address) {
+            values.push(address);
+        }
+        values
     }
 
     /// Changes a record in place, and indexes the values that it newly names.

@@ -70,7 +70,7 @@ pub struct Variable {
 
 impl Record {
     pub fn new(kind: RecordKind, subject: Md, location: Md, operand: Option<Value>, expression: Expression) -> Self {
-        let operands = operand.into_iter().collect();
+        let operands = SmallVec::from_slice(operand.as_slice());
         Self {
             kind,
             subject,

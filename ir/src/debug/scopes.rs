@@ -1,31 +1,59 @@
 //! Which lexical scopes still have code, and so can show a variable.
 
-use fxhash::FxHashSet;
+use std::hash::Hash;
+
+use fxhash::{FxHashMap, FxHashSet};
 
 use super::{DebugView, Gap, Variable};
+use crate::metadata::Md;
 use crate::metadata::schema::Key;
-use crate::metadata::{Md, Metadata};
 use crate::value::Inst;
 
-/// The scopes that some instructions are in, each with the call that it is inlined at.
-pub(super) struct Scopes(FxHashSet<(Md, Option<Md>)>);
+/// A scope, with the call that it is inlined at.
+type Scope = (Md, Option<Md>);
 
-fn scope_of(metadata: &Metadata, variable: Variable) -> Option<(Md, Option<Md>)> {
-    Some((metadata.field(variable.node, Key::Scope).as_node()?, variable.inlined_at))
+/// The scopes that some groups of instructions are in. A group is examined when it is first asked about.
+pub(super) struct Scopes<Group> {
+    /// Whether each group has any location.
+    examined: FxHashMap<Group, bool>,
+    members: FxHashSet<(Group, Scope)>,
 }
 
-impl Scopes {
-    pub(super) fn of(view: &DebugView, insts: impl Iterator<Item = Inst>) -> Self {
-        let mut scopes = FxHashSet::default();
-        for location in insts.filter_map(|inst| view.info.location(inst)) {
-            view.context.metadata.scopes_around(location).take_while(|&scope| scopes.insert(scope)).for_each(drop);
-        }
-        Self(scopes)
+/// How far out from one instruction a scope is looked for before its whole group is examined.
+const NEARBY_SCOPES: usize = 4;
+
+impl<Group: Copy + Eq + Hash> Scopes<Group> {
+    pub(super) fn new() -> Self {
+        Self { examined: FxHashMap::default(), members: FxHashSet::default() }
     }
 
-    /// Code with no locations at all counts as being in every scope.
-    pub(super) fn show(&self, metadata: &Metadata, variable: Variable) -> bool {
-        self.0.is_empty() || scope_of(metadata, variable).is_none_or(|scope| self.0.contains(&scope))
+    /// Whether some of the group's `insts` are in the variable's scope, as `likeliest` usually is. Code with no
+    /// locations at all counts as being in every scope.
+    pub(super) fn show(
+        &mut self,
+        view: &DebugView,
+        variable: Variable,
+        (group, insts): (Group, impl Iterator<Item = Inst>),
+        likeliest: Inst,
+    ) -> bool {
+        let metadata = &view.context.metadata;
+        let Some(own) = metadata.field(variable.node, Key::Scope).as_node() else { return true };
+        let own = (own, variable.inlined_at);
+        let is_near = |location: Md| metadata.scopes_around(location).take(NEARBY_SCOPES).any(|scope| scope == own);
+        if view.info.location(likeliest).is_some_and(is_near) {
+            return true;
+        }
+        let has_locations = *self.examined.entry(group).or_insert_with(|| {
+            let mut last = None;
+            for location in insts.filter_map(|inst| view.info.location(inst)) {
+                let mut around = metadata.scopes_around(location).peekable();
+                if std::mem::replace(&mut last, around.peek().copied()) != last {
+                    around.take_while(|&scope| self.members.insert((group, scope))).for_each(drop);
+                }
+            }
+            last.is_some()
+        });
+        !has_locations || self.members.contains(&(group, own))
     }
 }
 
@@ -33,16 +61,16 @@ impl DebugView<'_> {
     /// Deletes the assignments to variables whose scope has lost all its code.
     pub fn remove_records_out_of_scope(&mut self) {
         let (code, metadata) = (self.code, &self.context.metadata);
-        let (mut scopes, mut unseen) = (None, Vec::new());
-        for inst in code.blocks().flat_map(|block| code.body(block)) {
-            for id in self.info.records_in(Gap::before(code, inst)).filter(|&id| self.info[id].is_assignment()) {
-                let variable = self.info[id].variable(metadata);
-                // The next instruction is nearly always in scope, which saves looking at the rest.
-                let mut around = self.info.location(inst).into_iter().flat_map(|at| metadata.scopes_around(at));
-                if !scope_of(metadata, variable).is_some_and(|own| around.any(|scope| scope == own))
-                    && !scopes.get_or_insert_with(|| Scopes::of(self, code.all_insts())).show(metadata, variable)
-                {
-                    unseen.push(id);
+        let (mut scopes, mut unseen) = (Scopes::new(), Vec::new());
+        for block in code.blocks() {
+            for (gap, next) in Gap::before_each(code, block) {
+                for id in self.info.records_in(gap) {
+                    let record = &self.info[id];
+                    if record.is_assignment()
+                        && !scopes.show(self, record.variable(metadata), ((), code.all_insts()), next)
+                    {
+                        unseen.push(id);
+                    }
                 }
             }
         }

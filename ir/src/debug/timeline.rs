@@ -42,22 +42,26 @@ impl Timeline {
     /// Hides each record that is overwritten within its gap, or repeats the one before it in its block.
     pub(super) fn tidying(view: &mut DebugView) -> Self {
         let code = view.code;
-        let mut timeline =
-            Self { times: vec![0; code.inst_bound()], stretches: SecondaryMap::new(), entries: Vec::new() };
-        let (mut latest, mut time, mut ids) = (FxHashMap::default(), 0, Vec::new());
+        let (times, records) = (vec![0; code.inst_bound()], view.info.records.len());
+        let mut timeline = Self { times, stretches: SecondaryMap::new(), entries: Vec::with_capacity(records) };
+        timeline.stretches.resize(code.block_bound());
+        let mut latest = FxHashMap::with_capacity_and_hasher(records / 4, Default::default());
+        let (mut time, mut ids) = (0, Vec::new());
         for block in code.blocks() {
             code.phis(block).for_each(|phi| timeline.times[phi.as_u32() as usize] = time);
             let only_way_in = sole(code.predecessors(block)).filter(|&from| code.successors(from).nth(1).is_none());
             timeline.stretches[block] =
                 only_way_in.and_then(|from| timeline.stretches[from].expand()).unwrap_or(block).into();
-            let mut gap = Gap::Start(block);
-            for inst in code.body(block) {
-                ids.extend(view.info.records_in(gap).filter(|&id| view.info[id].is_assignment()));
-                for id in ids.drain(..) {
-                    let variable = view.info[id].variable(&view.context.metadata);
-                    timeline.add(view, id, inst, time, latest.entry(variable).or_default());
+            for (gap, inst) in Gap::before_each(code, block) {
+                view.info.records_in(gap).for_each(|id| ids.push(id));
+                for &id in &ids {
+                    if view.info[id].is_assignment() {
+                        let variable = view.info[id].variable(&view.context.metadata);
+                        timeline.add(view, id, inst, time, latest.entry(variable).or_default());
+                    }
                 }
-                (gap, time) = (Gap::After(inst), time + 1);
+                ids.clear();
+                time += 1;
                 timeline.times[inst.as_u32() as usize] = time;
             }
             time += 1;

@@ -106,11 +106,16 @@ impl DebugView<'_> {
     pub(crate) fn salvage(&mut self, inst: Inst) {
         let records = self.info.records_naming(inst.into());
         if !records.is_empty() {
-            let is_intact = |recipe: &Recipe| !recipe.operands().iter().any(|&operand| self.code.is_erased(operand));
-            let taught = self.unsettled.recipes.remove(&inst).filter(is_intact);
-            let recipe = taught.or_else(|| Recipe::for_inst(self.code, &self.context.layout, inst));
-            records.into_iter().for_each(|id| self.substitute(id, inst.into(), recipe.as_ref()));
+            self.salvage_records(inst, &records);
         }
+    }
+
+    #[inline(never)]
+    fn salvage_records(&mut self, inst: Inst, records: &[RecordId]) {
+        let is_intact = |recipe: &Recipe| !recipe.operands().iter().any(|&operand| self.code.is_erased(operand));
+        let taught = self.unsettled.recipes.remove(&inst).filter(is_intact);
+        let recipe = taught.or_else(|| Recipe::for_inst(self.code, &self.context.layout, inst));
+        records.iter().for_each(|&id| self.substitute(id, inst.into(), recipe.as_ref()));
     }
 
     /// For when the values of `block` are about to be defined on several paths. A record outside the block that
@@ -220,16 +225,17 @@ impl DebugInfo {
         let mut found = Vec::new();
         for &block in dominators.reverse_postorder() {
             code.phis(block).for_each(|phi| passed[phi.as_u32() as usize] = true);
-            for inst in code.body(block) {
-                for id in self.records_in(Gap::before(code, inst)).filter(|&id| !declares_frame_slot(code, &self[id])) {
+            for (gap, inst) in Gap::before_each(code, block) {
+                for id in self.records_in(gap).filter(|&id| !declares_frame_slot(code, &self[id])) {
                     let is_available = |definition: Inst| {
                         passed[definition.as_u32() as usize]
                             && (code.block_of(definition) == block || dominators.reaches(code, definition, block))
                     };
-                    let named = self[id].operands.iter().filter_map(|value| value.as_inst());
-                    found.extend(
-                        named.filter(|&definition| !is_available(definition)).map(|definition| (id, definition.into())),
-                    );
+                    for &value in &self[id].operands {
+                        if value.as_inst().is_some_and(|definition| !is_available(definition)) {
+                            found.push((id, value));
+                        }
+                    }
                 }
                 passed[inst.as_u32() as usize] = true;
             }

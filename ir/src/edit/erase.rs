@@ -2,7 +2,6 @@
 
 use super::{Editor, NewInst, Position};
 use crate::constant::Const;
-use crate::instruction::Op;
 use crate::value::{Inst, Value};
 
 impl Editor<'_> {
@@ -11,7 +10,7 @@ impl Editor<'_> {
     pub fn erase(&mut self, inst: Inst) {
         assert!(!self.is_used(inst), "erasing an instruction that is still in use");
         self.view().salvage(inst);
-        self.code.set_operands(inst, &[]);
+        self.code.clear_operands(inst);
         self.code.set_name(inst.into(), None);
         self.detach(inst);
     }
@@ -47,10 +46,10 @@ impl Editor<'_> {
     pub fn erase_all(&mut self, dead: &[Inst]) {
         // Every reachable cycle goes through a phi. One that merges a single value stands for it.
         for &phi in dead {
-            if self.op(phi) == Op::Phi {
+            if self.op(phi).is_phi() {
                 match self.sole_incoming(phi) {
                     Some(value) => self.replace(phi, value),
-                    None => self.code.set_operands(phi, &[]),
+                    None => self.code.clear_operands(phi),
                 }
             }
         }

@@ -150,7 +150,7 @@ impl<'a> Editor<'a> {
                 last => (block, last, false),
             },
         };
-        assert!(previous.is_none_or(|previous| self.op(previous) != Op::Phi), "a position among the phis");
+        assert!(previous.is_none_or(|previous| !self.op(previous).is_phi()), "a position among the phis");
         self.code.attach(inst, block, previous);
         if before_records {
             self.debug.splice(Gap::before(self.code, inst), Gap::After(inst));
@@ -188,7 +188,7 @@ impl<'a> Editor<'a> {
     /// assert!(module.to_string().contains("%firm = freeze i32 %x"));
     /// ```
     pub fn insert(&mut self, position: Position, new: NewInst) -> Inst {
-        assert!(new.op != Op::Phi, "phis go through insert_phi");
+        assert!(!new.op.is_phi(), "phis go through insert_phi");
         let inst = self.create(&new);
         self.attach(inst, position);
         if !self.debug.is_empty() {

@@ -75,12 +75,16 @@ impl Attachments {
         if self == Self::NONE { &[] } else { LISTS.get(self.0) }
     }
 
+    #[inline]
     pub fn get(self, kind: &str) -> Option<Md> {
         self.entries().iter().find(|entry| entry.0.is(kind)).map(|entry| entry.1)
     }
 
     /// These attachments with `kind` set to `node`.
     pub fn with(self, kind: Symbol, node: Md) -> Self {
+        if self == Self::NONE {
+            return Self::new(&[(kind, node)]);
+        }
         let mut entries: SmallVec<[_; 4]> = self.entries().iter().copied().filter(|entry| entry.0 != kind).collect();
         entries.push((kind, node));
         entries.sort_by_key(|entry| attachment_rank(entry.0));

@@ -22,6 +22,7 @@ pub struct Md(u32);
 entity_impl!(Md, "md");
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u32)]
 pub enum MdOperand {
     Null,
     Node(Md),
@@ -108,10 +109,10 @@ impl Node {
             }
             Content::Expression(_) => {}
             Content::Descriptor(kind, fields) => {
-                let nodes = || {
-                    fields.iter().filter_map(|&(key, operand)| Some((kind.numbering_round(key), operand.as_node()?)))
-                };
-                (0..3).flat_map(|round| nodes().filter(move |node| node.0 == round)).for_each(|(_, node)| visit(node));
+                for round in 0..3 {
+                    let nodes = fields.iter().filter_map(|&(key, operand)| Some((key, operand.as_node()?)));
+                    nodes.filter(|&(key, _)| kind.numbering_round(key) == round).for_each(|(_, node)| visit(node));
+                }
             }
         }
     }
@@ -162,6 +163,11 @@ impl Metadata {
         *entry.or_insert_with(|| Md::new(self.added_base + self.added.push(node))).get()
     }
 
+    /// As [`Self::uniqued`] for a location that cannot exist yet, without the search.
+    pub(crate) fn new_location(&self, location: Location) -> Md {
+        Md::new(self.added_base + self.added.push(Node { distinct: false, content: Content::Location(location) }))
+    }
+
     /// A new node, equal to no other. `content` is told which, so that it can name itself.
     pub fn distinct(&self, content: impl FnOnce(Md) -> Content) -> Md {
         let id = |index: usize| Md::new(self.added_base + index);
@@ -191,6 +197,7 @@ impl Metadata {
     }
 
     /// The next node on the way from a location, variable, label or block to its subprogram.
+    #[inline]
     fn towards_subprogram(&self, id: Md) -> Option<Md> {
         use DiKind::*;
         match &self[id].content {

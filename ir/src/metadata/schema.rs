@@ -1,8 +1,9 @@
 //! The debug-info descriptors: which fields each has, and what each field may hold.
 
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
 use crate::keyword::keywords;
+use crate::read::word_length;
 
 macro_rules! descriptors {
     ($($variant:ident = $text:literal : $fields:literal,)*) => {
@@ -59,6 +60,7 @@ macro_rules! keys {
         keywords! { pub enum Key { $($($variant = $text),*),* } }
 
         impl Key {
+            #[inline]
             fn usual_class(self) -> Class {
                 match self {
                     $($(Self::$variant)|* => Class::$class),*
@@ -134,24 +136,54 @@ keys! {
     }
 }
 
+/// No descriptor has more.
+pub(crate) const MAX_FIELDS: usize = 31;
+
 #[derive(Clone, Copy, Debug)]
 pub struct Field {
     pub key: Key,
-    pub required: bool,
+    pub name: &'static str,
+    pub class: Class,
+}
+
+/// The fields of one kind of descriptor.
+pub struct Schema {
+    pub fields: Vec<Field>,
+    /// A bit for each of `fields`.
+    pub(crate) required: u32,
+}
+
+impl Schema {
+    /// The place of the field whose name `text` begins with. Fields usually come in order, from `likeliest` on.
+    #[inline]
+    pub(crate) fn place_at(&self, text: &[u8], likeliest: usize) -> Option<usize> {
+        let word = &text[..word_length(text)];
+        let is_named = |field: &Field| {
+            let name = field.name.as_bytes();
+            name.len() == word.len() && name.first() == word.first() && name == word
+        };
+        let later = self.fields[likeliest..].iter().position(is_named).map(|distance| likeliest + distance);
+        later.or_else(|| self.fields.iter().position(is_named))
+    }
 }
 
 impl DiKind {
-    pub fn fields(self) -> &'static [Field] {
-        static FIELDS: LazyLock<Vec<Vec<Field>>> = LazyLock::new(|| {
-            let field = |word: &str| {
-                let key = Key::from_keyword(word.trim_end_matches('!').as_bytes()).expect("every field has a key");
-                Field { key, required: word.ends_with('!') }
-            };
-            FIELD_LISTS.iter().map(|list| list.split_ascii_whitespace().map(field).collect()).collect()
-        });
-        &FIELDS[self as usize]
+    #[inline]
+    pub fn schema(self) -> &'static Schema {
+        static SCHEMAS: [OnceLock<Schema>; FIELD_LISTS.len()] = [const { OnceLock::new() }; FIELD_LISTS.len()];
+        SCHEMAS[self as usize].get_or_init(|| {
+            let (mut fields, mut required) = (Vec::new(), 0);
+            for word in FIELD_LISTS[self as usize].split_ascii_whitespace() {
+                let name = word.trim_end_matches('!');
+                let key = Key::from_keyword(name.as_bytes()).expect("every field has a key");
+                required |= u32::from(name != word) << fields.len();
+                fields.push(Field { key, name, class: self.class_of(key) });
+            }
+            Schema { fields, required }
+        })
     }
 
+    #[inline]
     pub fn class_of(self, key: Key) -> Class {
         match (self, key) {
             (Self::CompileUnit, Key::Flags) => Class::Text,
@@ -191,18 +223,19 @@ impl DiKind {
 impl Key {
     /// Whether `word` has the look of one of this field's enumerators.
     pub(crate) fn admits(self, word: &[u8]) -> bool {
-        let starts: &[&str] = match self {
-            Self::Tag => &["DW_TAG_"],
-            Self::Flags => &["DIFlag"],
-            Self::SpFlags => &["DISPFlag"],
-            Self::Encoding => &["DW_ATE_"],
-            Self::ChecksumKind => &["CSK_"],
-            Self::Language | Self::RuntimeLang => &["DW_LANG_"],
-            Self::EmissionKind => &["NoDebug", "FullDebug", "LineTablesOnly", "DebugDirectivesOnly"],
-            Self::NameTableKind => &["Default", "GNU", "Apple", "None"],
-            Self::Kind => &["Binary", "Decimal", "Rational"],
-            _ => &["DW_"],
-        };
-        starts.iter().any(|start| word.starts_with(start.as_bytes()))
+        match self {
+            Self::Tag => word.starts_with(b"DW_TAG_"),
+            Self::Flags => word.starts_with(b"DIFlag"),
+            Self::SpFlags => word.starts_with(b"DISPFlag"),
+            Self::Encoding => word.starts_with(b"DW_ATE_"),
+            Self::ChecksumKind => word.starts_with(b"CSK_"),
+            Self::Language | Self::RuntimeLang => word.starts_with(b"DW_LANG_"),
+            Self::EmissionKind => {
+                matches!(word, b"NoDebug" | b"FullDebug" | b"LineTablesOnly" | b"DebugDirectivesOnly")
+            }
+            Self::NameTableKind => matches!(word, b"Default" | b"GNU" | b"Apple" | b"None"),
+            Self::Kind => matches!(word, b"Binary" | b"Decimal" | b"Rational"),
+            _ => word.starts_with(b"DW_"),
+        }
     }
 }

@@ -1,15 +1,22 @@
 //! Attributes and calling conventions. Any word that cannot be something else is taken for an attribute.
 
+use std::cell::RefCell;
+
+use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use super::Result;
 use super::attribute_arguments::function_set;
 use super::constants::begins_constant;
 use super::parser::{Lists, Parser};
+use super::scan::find_any;
 use super::types::begins_type;
 use crate::attributes::{AttrSet, Attribute};
 use crate::intern::Symbol;
 use crate::layout::Align;
+
+/// The longest text of attributes that is remembered.
+const MAX_SPELLING: usize = 128;
 
 /// Words that can follow a function's attributes.
 const AFTER_FUNCTION_ATTRIBUTES: [&str; 9] =
@@ -19,6 +26,35 @@ impl Parser<'_> {
     /// The attributes of a parameter, an argument or a result.
     #[inline]
     pub(super) fn value_attributes(&mut self) -> Result<AttrSet> {
+        match self.peek() {
+            b'a'..=b'z' | b'"' => self.remembered_attributes(),
+            _ => Ok(AttrSet::EMPTY),
+        }
+    }
+
+    /// A few spellings make up nearly all, so each is read only once.
+    ///
+    /// What is looked up runs to the first byte that could begin something that differs from module to module. It
+    /// counts only if the attributes and the token after them lie within it.
+    fn remembered_attributes(&mut self) -> Result<AttrSet> {
+        thread_local!(static SPELLINGS: RefCell<HashMap<Box<[u8]>, (AttrSet, usize)>> = RefCell::default());
+        let (start, near) = (self.at, &self.rest()[..self.rest().len().min(MAX_SPELLING)]);
+        let Some(spelling) = find_any(near, *b"%@,\"\n").map(|end| &near[..=end]) else { return self.attribute_list() };
+        if let Some((set, length)) = SPELLINGS.with_borrow(|known| known.get(spelling).copied()) {
+            if length > 0 {
+                self.advance(length);
+            }
+            return Ok(set);
+        }
+        let set = self.attribute_list()?;
+        if self.at < start + spelling.len() {
+            SPELLINGS
+                .with_borrow_mut(|known| known.insert(spelling.into(), (set, self.last_end.saturating_sub(start))));
+        }
+        Ok(set)
+    }
+
+    fn attribute_list(&mut self) -> Result<AttrSet> {
         let mut attributes = SmallVec::<[Attribute; 8]>::new();
         loop {
             let word = self.peek_word();
@@ -38,7 +74,9 @@ impl Parser<'_> {
                 self.advance(1);
                 // LLVM, too, takes an undefined group for an empty one.
                 groups.extend(self.scope.attribute_groups.get(&self.number()?).copied());
-            } else if self.peek() == b'"' || self.is_function_attribute(self.peek_word()) {
+            } else if self.peek() == b'"'
+                || self.peek().is_ascii_lowercase() && self.is_function_attribute(self.peek_word())
+            {
                 inline.push(self.attribute()?);
             } else {
                 break;
@@ -56,10 +94,9 @@ impl Parser<'_> {
 
     /// After a call comes the next instruction, so an unknown word counts only on the same line.
     fn is_function_attribute(&self, word: &[u8]) -> bool {
-        word.first().is_some_and(u8::is_ascii_lowercase)
-            && !super::instructions::begins_instruction(word)
+        (self.continues_line() || Attribute::is_known(word))
             && !AFTER_FUNCTION_ATTRIBUTES.iter().any(|other| other.as_bytes() == word)
-            && (self.continues_line() || Attribute::is_known(word))
+            && !super::instructions::begins_instruction(word)
     }
 
     pub(super) fn attribute_group(&mut self) -> Result<(u32, AttrSet)> {

@@ -4,7 +4,6 @@ use std::ops::{Deref, DerefMut};
 
 use cranelift_entity::EntityRef;
 use fxhash::{FxHashMap, FxHashSet};
-use smallvec::SmallVec;
 
 use super::cursor::{Cursor, RawName};
 use super::instructions::Parsed;
@@ -23,8 +22,8 @@ use crate::types::Type;
 use crate::value::{Block, Inst, Value};
 use crate::verify::{Site, verify_code, verify_debug_info};
 
-/// A guess at the text that one instruction takes, for sizing tables.
-const BYTES_PER_INST: usize = 56;
+/// No tables are sized for a function whose lines are shorter than this on average.
+const MIN_LINE: usize = 16;
 const MAX_ATTACHMENTS: usize = 100;
 
 pub(super) struct Body {
@@ -54,8 +53,8 @@ pub(super) struct BodyParser<'a> {
     debug: DebugInfo,
     locals: Locals,
     /// The operands of the instruction being read, and their types.
-    pub(super) operands: SmallVec<[Value; 16]>,
-    pub(super) operand_types: SmallVec<[Type; 16]>,
+    pub(super) operands: Vec<Value>,
+    pub(super) operand_types: Vec<Type>,
     pub(super) undeclared: Vec<Global>,
     pub(super) is_in_phi: bool,
     /// The instruction that was last put at the start of the function.
@@ -95,14 +94,15 @@ impl<'a> Lists<'a> for BodyParser<'a> {
 pub(super) fn read_body(mut parser: Parser, id: GlobalId) -> Result<Body> {
     let start = parser.at;
     let (global, parameters) = parser.function_header()?;
-    let expected_insts = parser.rest().len() / BYTES_PER_INST;
+    // Labels, records and blank lines make this a little too many, which leaves room for passes.
+    let expected_insts = memchr::memchr_iter(b'\n', parser.rest()).count().min(parser.rest().len() / MIN_LINE);
     let mut body = BodyParser {
         parser,
         code: Code::with_capacity(expected_insts),
         debug: DebugInfo::default(),
-        locals: Locals::default(),
-        operands: SmallVec::new(),
-        operand_types: SmallVec::new(),
+        locals: Locals::with_capacity(expected_insts / 2),
+        operands: Vec::with_capacity(16),
+        operand_types: Vec::with_capacity(16),
         undeclared: Vec::new(),
         is_in_phi: false,
         last_prelude: None,
@@ -113,6 +113,9 @@ pub(super) fn read_body(mut parser: Parser, id: GlobalId) -> Result<Body> {
         stripped_loops: FxHashMap::default(),
     };
     body.debug.subprogram = global.attachments.iter().find(|(kind, _)| kind.is("dbg")).map(|&(_, node)| node);
+    if body.debug.subprogram.is_some() {
+        body.debug.expect_locations(expected_insts);
+    }
     for (ty, offset, name) in parameters {
         let argument = body.code.add_argument(ty);
         body.locals.define(&mut body.code, name, argument, offset)?;
@@ -136,11 +139,16 @@ impl<'a> BodyParser<'a> {
     #[inline]
     pub(super) fn value(&mut self, ty: Type) -> Result<Value> {
         if self.peek() != b'%' {
-            let constant = self.constant(ty)?;
-            return Ok(if self.retired.is_empty() { constant.into() } else { self.without_retired(constant) });
+            return self.constant_value(ty);
         }
         let (offset, name) = (self.at, self.sigil_name()?);
         self.locals.refer(&mut self.code, name, ty, offset)
+    }
+
+    #[inline(never)]
+    fn constant_value(&mut self, ty: Type) -> Result<Value> {
+        let constant = self.constant(ty)?;
+        Ok(if self.retired.is_empty() { constant.into() } else { self.without_retired(constant) })
     }
 
     pub(super) fn typed_value(&mut self) -> Result<Value> {
@@ -193,13 +201,13 @@ impl<'a> BodyParser<'a> {
                 }
                 _ => return ReadError::at(offset, "this has no result, so it cannot have a name"),
             };
-            if op == Op::Phi && !accepts_phis {
+            if op.is_phi() && !accepts_phis {
                 return ReadError::at(
                     offset,
                     "a phi must come before every other instruction and every debug record of its block",
                 );
             }
-            accepts_phis = op == Op::Phi;
+            accepts_phis = op.is_phi();
             let inst = self.code.add_unlinked(op, ty, flags, &self.operands);
             self.code.append(inst, block);
             self.inst_offsets.push(offset);
@@ -262,6 +270,9 @@ impl<'a> BodyParser<'a> {
         } = self;
         let resolve = locals.resolver(&code)?;
         code.link_all(&resolve);
+        if !records.is_empty() {
+            debug.expect_records(records.len(), code.inst_bound());
+        }
         for (gap, mut record) in records {
             record.map_values(&resolve);
             debug.push(gap, gap.block(&code), record);

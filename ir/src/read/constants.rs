@@ -2,8 +2,10 @@
 
 use num_bigint::{BigInt, BigUint};
 
-use super::cursor::{RawName, is_word_byte};
+use super::cursor::RawName;
 use super::parser::{Lists, Parser};
+use super::scan::{is_word_byte, short_decimal};
+use super::types::common_type;
 use super::upgrade::is_retired;
 use super::{ReadError, Result};
 use crate::constant::{AddressKind, Const, ConstKind};
@@ -45,9 +47,14 @@ impl Parser<'_> {
     /// Takes any of the `allowed` flags, in any order.
     #[inline]
     pub(super) fn flags(&mut self, allowed: Flags) -> Flags {
+        let named = |word: &[u8]| {
+            let is_it = |&&(flag, name): &&(Flags, &str)| name.as_bytes() == word && allowed.contains(flag);
+            Flags::KEYWORDS.iter().find(is_it).map(|&(flag, _)| flag)
+        };
         let mut flags = Flags::empty();
-        while let Some(&(flag, _)) =
-            Flags::KEYWORDS.iter().find(|&&(flag, word)| allowed.contains(flag) && self.eat_word(word))
+        while !allowed.is_empty()
+            && common_type(self.rest()).is_none()
+            && let Some(flag) = self.eat_keyword(named)
         {
             flags |= flag;
         }
@@ -94,6 +101,13 @@ impl Parser<'_> {
 
     #[inline]
     pub(super) fn integer(&mut self, ty: Type) -> Result<Const> {
+        match short_decimal(self.rest()).filter(|_| ty.int_width() <= Some(Int::MAX_WIDTH)) {
+            Some(_) => Ok(Const::int(ty, self.number()?)),
+            None => self.unusual_integer(ty),
+        }
+    }
+
+    fn unusual_integer(&mut self, ty: Type) -> Result<Const> {
         let small = |word: &[u8]| match word {
             [b'-', digits @ ..] => i64::try_from(super::cursor::parse_unsigned(digits)?).ok().map(|value| -value),
             _ => i64::try_from(super::cursor::parse_unsigned(word)?).ok(),

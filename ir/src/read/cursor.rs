@@ -2,25 +2,19 @@
 
 use std::borrow::Cow;
 
-use wide::u8x16;
-
+use super::scan::{find_any, is_word_byte, short_decimal, word_length};
 use super::{ReadError, Result};
 
-/// Whether each byte can be part of a word or of an unquoted name.
-const IN_WORD: [bool; 256] = {
+/// Whether each byte is white space, or may begin a comment.
+const MAY_BE_SKIPPED: [bool; 256] = {
     let mut table = [false; 256];
     let mut byte = 0u8;
     while byte < 128 {
-        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'$' | b'.' | b'_');
+        table[byte as usize] = matches!(byte, b' ' | b'\n' | b'\t' | b'\r' | b';' | b'/');
         byte += 1;
     }
     table
 };
-
-#[inline]
-pub(crate) fn is_word_byte(byte: u8) -> bool {
-    IN_WORD[byte as usize]
-}
 
 /// What follows a sigil, as written.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -55,22 +49,32 @@ impl<'a> Cursor<'a> {
     }
 
     /// Steps over a token of `length` bytes, and the space and comments after it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn advance(&mut self, length: usize) {
-        self.at += length;
-        self.last_end = self.at;
+        let end = self.at + length;
+        self.last_end = end;
+        let next = end + usize::from(self.text.get(end) == Some(&b' '));
+        self.at = next;
+        if self.text.get(next).is_some_and(|&byte| MAY_BE_SKIPPED[byte as usize]) {
+            self.skip_space();
+        }
+    }
+
+    #[inline(never)]
+    fn skip_space(&mut self) {
+        let is_space = |byte: &&u8| matches!(byte, b' ' | b'\n' | b'\t' | b'\r');
         loop {
-            match self.peek() {
-                b' ' | b'\n' | b'\t' | b'\r' => self.at += 1,
-                b';' | b'/' if self.skip_comment() => {}
-                _ => return,
+            self.at += self.rest().iter().take_while(is_space).count();
+            if !(matches!(self.peek(), b';' | b'/') && self.skip_comment()) {
+                return;
             }
         }
     }
 
+    #[inline(never)]
     fn skip_comment(&mut self) -> bool {
         let length = match self.rest() {
-            rest @ [b';', ..] => Some(memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())),
+            rest @ [b';', ..] => Some(find_any(rest, [b'\n', b'\r']).unwrap_or(rest.len())),
             [b'/', b'*', rest @ ..] => memchr::memmem::find(rest, b"*/").map(|end| end + 4),
             _ => None,
         };
@@ -120,7 +124,12 @@ impl<'a> Cursor<'a> {
         ReadError::at(at, format!("expected {what}"))
     }
 
-    #[inline]
+    #[cold]
+    fn lacks(&self, punctuation: u8) -> Result<()> {
+        self.expected(&format!("'{}'", punctuation as char))
+    }
+
+    #[inline(always)]
     pub(super) fn eat(&mut self, punctuation: u8) -> bool {
         let found = self.peek() == punctuation;
         if found {
@@ -129,21 +138,16 @@ impl<'a> Cursor<'a> {
         found
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn expect(&mut self, punctuation: u8) -> Result<()> {
-        if self.eat(punctuation) { Ok(()) } else { self.expected(&format!("'{}'", punctuation as char)) }
-    }
-
-    #[inline]
-    fn word_at(&self, ahead: usize) -> &'a [u8] {
-        let rest = self.text.get(self.at + ahead..).unwrap_or_default();
-        &rest[..rest.iter().position(|&byte| !is_word_byte(byte)).unwrap_or(rest.len())]
+        if self.eat(punctuation) { Ok(()) } else { self.lacks(punctuation) }
     }
 
     /// The keyword or number that comes next; empty if there is none.
     #[inline]
     pub(super) fn peek_word(&self) -> &'a [u8] {
-        self.word_at(0)
+        let rest = self.rest();
+        &rest[..word_length(rest)]
     }
 
     #[inline]
@@ -155,12 +159,12 @@ impl<'a> Cursor<'a> {
         word
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn sees_word(&self, word: &str) -> bool {
         self.rest().starts_with(word.as_bytes()) && !is_word_byte(self.peek_at(word.len()))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn eat_word(&mut self, word: &str) -> bool {
         let found = self.sees_word(word);
         if found {
@@ -169,6 +173,7 @@ impl<'a> Cursor<'a> {
         found
     }
 
+    #[inline(always)]
     pub(super) fn expect_word(&mut self, word: &str) -> Result<()> {
         if self.eat_word(word) { Ok(()) } else { self.expected(&format!("'{word}'")) }
     }
@@ -186,7 +191,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Takes a comma only if `word` follows it, and the word too.
-    #[inline]
+    #[inline(always)]
     pub(super) fn eat_option(&mut self, word: &str) -> bool {
         let mut ahead = *self;
         let found = ahead.eat(b',') && ahead.eat_word(word);
@@ -195,7 +200,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Takes a comma unless it introduces a metadata attachment.
-    #[inline]
+    #[inline(always)]
     pub(super) fn eat_operand_comma(&mut self) -> bool {
         let mut ahead = *self;
         let found = ahead.eat(b',') && ahead.peek() != b'!';
@@ -203,32 +208,31 @@ impl<'a> Cursor<'a> {
         found
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn number<T: TryFrom<u64>>(&mut self) -> Result<T> {
-        let spelled_otherwise = || Some((parse_unsigned(self.peek_word())?, self.peek_word().len()));
-        let Some((number, length)) = self.peek_decimal().or_else(spelled_otherwise) else {
-            return self.expected("an unsigned number");
+        let (number, length) = match short_decimal(self.rest()) {
+            Some((number, length)) => (number.into(), length),
+            None => self.peek_long_number()?,
         };
         let Ok(number) = T::try_from(number) else { return self.fail("this number is too large") };
         self.advance(length);
         Ok(number)
     }
 
-    /// The next word and its length, if it is a number of too few digits to overflow.
-    #[inline]
-    fn peek_decimal(&self) -> Option<(u64, usize)> {
-        let (mut number, mut length) = (0u64, 0);
-        while let digit @ b'0'..=b'9' = self.peek_at(length) {
-            (number, length) = (number.wrapping_mul(10).wrapping_add((digit - b'0').into()), length + 1);
-        }
-        ((1..20).contains(&length) && !is_word_byte(self.peek_at(length))).then_some((number, length))
+    #[cold]
+    fn peek_long_number(&self) -> Result<(u64, usize)> {
+        let word = self.peek_word();
+        parse_unsigned(word).map_or_else(|| self.expected("an unsigned number"), |number| Ok((number, word.len())))
     }
 
     pub(super) fn string(&mut self) -> Result<Cow<'a, [u8]>> {
         let [b'"', rest @ ..] = self.rest() else { return self.expected("a string") };
-        let Some(length) = memchr::memchr(b'"', rest) else { return self.fail("this string is never closed") };
+        let plain = find_any(rest, [b'"', b'\\']).filter(|&length| rest[length] == b'"');
+        let Some(length) = plain.or_else(|| memchr::memchr(b'"', rest)) else {
+            return self.fail("this string is never closed");
+        };
         self.advance(length + 2);
-        Ok(unescape(&rest[..length]))
+        Ok(if plain.is_some() { rest[..length].into() } else { unescape(&rest[..length]).into() })
     }
 
     /// The name after the sigil that the cursor stands at.
@@ -240,29 +244,45 @@ impl<'a> Cursor<'a> {
 
     #[inline]
     pub(super) fn name(&mut self) -> Result<RawName<'a>> {
-        if let Some((number, length @ ..10)) = self.peek_decimal() {
+        if self.peek().is_ascii_digit()
+            && let Some((number, length)) = short_decimal(self.rest())
+        {
             self.advance(length);
-            return Ok(RawName::Numbered(number as u32));
+            return Ok(RawName::Numbered(number));
         }
         match self.peek_word() {
-            [] if self.peek() == b'"' => Ok(RawName::Named(self.string()?)),
-            [] => self.fail("expected a name"),
-            word if word.iter().all(u8::is_ascii_digit) => Ok(RawName::Numbered(self.number()?)),
-            word => {
+            word @ [first, ..] if !first.is_ascii_digit() => {
                 self.advance(word.len());
                 Ok(RawName::Named(word.into()))
             }
+            word => self.unusual_name(word),
+        }
+    }
+
+    #[inline(never)]
+    fn unusual_name(&mut self, word: &[u8]) -> Result<RawName<'a>> {
+        match word {
+            [] if self.peek() == b'"' => Ok(RawName::Named(self.string()?)),
+            [] => self.fail("expected a name"),
+            _ if word.iter().all(u8::is_ascii_digit) => Ok(RawName::Numbered(self.number()?)),
+            _ => Ok(RawName::Named(self.word().into())),
         }
     }
 
     /// The name of an attachment or of named metadata, after the `!` that the cursor stands at.
+    #[inline]
     pub(super) fn metadata_name(&mut self) -> Cow<'a, [u8]> {
         let rest = &self.rest()[1..];
-        let length = rest.iter().position(|&byte| !is_word_byte(byte) && byte != b'\\').unwrap_or(rest.len());
+        let plain = word_length(rest);
+        let mut length = plain;
+        while rest.get(length) == Some(&b'\\') {
+            length += 1 + word_length(&rest[length + 1..]);
+        }
         self.advance(1 + length);
-        unescape(&rest[..length])
+        if length == plain { rest[..length].into() } else { unescape(&rest[..length]).into() }
     }
 
+    #[inline]
     pub(super) fn sees_metadata_name(&self) -> bool {
         let first = self.peek_at(1);
         self.peek() == b'!' && (is_word_byte(first) || first == b'\\') && !first.is_ascii_digit()
@@ -297,18 +317,6 @@ impl<'a> Cursor<'a> {
     }
 }
 
-/// Like `memchr3`, for five bytes.
-#[inline]
-fn find_any(text: &[u8], wanted: [u8; 5]) -> Option<usize> {
-    let ((chunks, rest), lanes) = (text.as_chunks::<16>(), wanted.map(u8x16::splat));
-    let hits =
-        |&chunk: &[u8; 16]| lanes.iter().fold(u8x16::ZERO, |hits, &lane| hits | u8x16::from_array(chunk).simd_eq(lane));
-    match chunks.iter().map(|chunk| hits(chunk).to_bitmask()).enumerate().find(|&(_, mask)| mask != 0) {
-        Some((index, mask)) => Some(16 * index + mask.trailing_zeros() as usize),
-        None => Some(16 * chunks.len() + rest.iter().position(|byte| wanted.contains(byte))?),
-    }
-}
-
 #[inline]
 pub(super) fn parse_unsigned(word: &[u8]) -> Option<u64> {
     if let Some(digits) = word.strip_prefix(b"u0x") {
@@ -318,15 +326,12 @@ pub(super) fn parse_unsigned(word: &[u8]) -> Option<u64> {
     word.iter().try_fold(0, digit).filter(|_| !word.is_empty())
 }
 
-fn unescape(mut text: &[u8]) -> Cow<'_, [u8]> {
-    if memchr::memchr(b'\\', text).is_none() {
-        return text.into();
-    }
+fn unescape(mut text: &[u8]) -> Vec<u8> {
     let hex = |digit: u8| char::from(digit).to_digit(16).unwrap_or(0) as u8;
     let mut bytes = Vec::with_capacity(text.len());
     loop {
         let (byte, rest) = match text {
-            [] => return bytes.into(),
+            [] => return bytes,
             [b'\\', b'\\', rest @ ..] => (b'\\', rest),
             [b'\\', high, low, rest @ ..] if high.is_ascii_hexdigit() && low.is_ascii_hexdigit() => {
                 (hex(*high) << 4 | hex(*low), rest)

@@ -85,18 +85,17 @@ impl Global {
 }
 
 impl<'a> Parser<'a> {
-    /// Reads a global up to its body, and says whether it has one.
-    pub(super) fn global(&mut self) -> Result<(Global, bool)> {
+    /// Reads a global up to its body.
+    pub(super) fn global(&mut self) -> Result<Global> {
         let start = self.at;
         let mut global = if self.peek() == b'@' { self.variable_or_alias()? } else { self.function_header()?.0 };
         global.settle_signature().or_else(|message| ReadError::at(start, message))?;
-        let is_defined = global.as_function().is_some_and(|header| header.is_defined);
-        if is_defined {
+        if global.as_function().is_some_and(|header| header.is_defined) {
             global.attachments.retain(|(kind, _)| !kind.is("dbg"));
         } else {
             self.expect_end()?;
         }
-        Ok((global, is_defined))
+        Ok(global)
     }
 
     fn one_of(&mut self, words: &[&'static str]) -> Option<&'static str> {

@@ -20,13 +20,13 @@ pub(super) enum Parsed {
     Record(Record),
 }
 
-const OTHER_OPCODES: &str = "ret br switch indirectbr invoke callbr resume unreachable catchswitch catchret cleanupret \
-    fneg icmp fcmp select freeze phi alloca load store getelementptr fence cmpxchg atomicrmw extractelement \
-    insertelement shufflevector extractvalue insertvalue call tail musttail notail va_arg landingpad catchpad cleanuppad";
-
 pub(super) fn begins_instruction(word: &[u8]) -> bool {
-    matches!(word, b"br" | b"store" | b"call" | b"ret")
-        || OTHER_OPCODES.split_ascii_whitespace().any(|opcode| opcode.as_bytes() == word)
+    matches!(word, b"ret" | b"br" | b"switch" | b"indirectbr" | b"invoke" | b"callbr" | b"resume" | b"unreachable")
+        || matches!(word, b"catchswitch" | b"catchret" | b"cleanupret" | b"landingpad" | b"catchpad" | b"cleanuppad")
+        || matches!(word, b"alloca" | b"load" | b"store" | b"getelementptr" | b"fence" | b"cmpxchg" | b"atomicrmw")
+        || matches!(word, b"extractelement" | b"insertelement" | b"shufflevector" | b"extractvalue" | b"insertvalue")
+        || matches!(word, b"fneg" | b"icmp" | b"fcmp" | b"select" | b"freeze" | b"phi")
+        || matches!(word, b"call" | b"tail" | b"musttail" | b"notail" | b"va_arg")
         || BinaryOp::from_keyword(word).is_some()
         || CastOp::from_keyword(word).is_some()
 }
@@ -94,7 +94,10 @@ impl BodyParser<'_> {
         // The instructions that write their result type set it here.
         let mut written = None;
         let op = match word {
-            b"load" | b"store" | b"cmpxchg" | b"atomicrmw" | b"fence" => return self.memory_access(word),
+            // With a constant for the word, the code for the other kinds of access folds away.
+            b"load" => return self.memory_access(b"load"),
+            b"store" => return self.memory_access(b"store"),
+            b"cmpxchg" | b"atomicrmw" | b"fence" => return self.memory_access(word),
             b"call" | b"tail" | b"musttail" | b"notail" | b"invoke" | b"callbr" => return self.call(word),
             b"alloca" => return self.alloca(),
             b"getelementptr" => {
@@ -282,7 +285,7 @@ impl BodyParser<'_> {
         Ok(Parsed::Inst(Op::Alloca(allocated, align), Type::pointer(space.unwrap_or(0)), flags))
     }
 
-    #[inline]
+    #[inline(always)]
     fn memory_access(&mut self, word: &[u8]) -> Result<Parsed> {
         let is_plain = matches!(word, b"load" | b"store") && !self.eat_word("atomic");
         let mut flags = Flags::empty();
@@ -292,8 +295,8 @@ impl BodyParser<'_> {
             .then(|| self.keyword(RmwOp::from_keyword, "an atomic operation such as 'add'"))
             .transpose()?;
         let accessed = match word {
-            b"load" => self.ty().and_then(|ty| self.next_operand().map(|_| ty))?,
-            b"store" => self.operand().and_then(|ty| self.next_operand().map(|_| ty))?,
+            b"load" => (self.ty()?, self.next_operand()?).0,
+            b"store" => (self.operand()?, self.next_operand()?).0,
             b"fence" => Type::I8,
             _ => self.operand_list(if operation.is_some() { 2 } else { 3 }).map(|()| self.operand_types[1])?,
         };

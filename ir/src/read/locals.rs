@@ -3,7 +3,7 @@
 //! A name used before its definition reads as a placeholder, which is resolved once the body is complete. So blocks
 //! and instructions are numbered in the order of their definitions, whatever a debug record mentions first.
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::EntityRef;
 
 use super::cursor::RawName;
 use super::{ReadError, Result};
@@ -27,9 +27,9 @@ struct Reference {
     offset: usize,
 }
 
-#[derive(Default)]
 pub(super) struct Locals {
-    named: SecondaryMap<Name, Option<Value>>,
+    /// For each [`Name`].
+    named: Vec<Option<Value>>,
     /// In increasing order, and nearly always without gaps.
     pub(super) numbered: Vec<(u32, Value)>,
     next_number: u32,
@@ -37,17 +37,31 @@ pub(super) struct Locals {
 }
 
 impl Locals {
+    pub(super) fn with_capacity(count: usize) -> Self {
+        let (named, numbered, forward) = (Vec::with_capacity(count), Vec::with_capacity(count), Vec::new());
+        Self { named, numbered, next_number: 0, forward }
+    }
+
+    #[inline]
+    fn intern(&mut self, code: &mut Code, text: &[u8]) -> Name {
+        let name = code.names.intern(text);
+        if name.index() == self.named.len() {
+            self.named.push(None);
+        }
+        name
+    }
+
     /// Binds `value` to `name`, or to the next number.
     #[inline]
     pub(super) fn define(&mut self, code: &mut Code, name: Option<RawName>, value: Value, offset: usize) -> Result<()> {
         let number = match name {
             Some(RawName::Named(text)) if !text.is_empty() => {
-                let name = code.names.intern(&text);
+                let name = self.intern(code, &text);
                 if !code.names.take(name) {
                     return ReadError::at(offset, format!("%{} is defined twice", text.escape_ascii()));
                 }
                 code.set_name(value, Some(name));
-                self.named[name] = Some(value);
+                self.named[name.index()] = Some(value);
                 return Ok(());
             }
             Some(RawName::Numbered(number)) if number < self.next_number => {
@@ -64,10 +78,10 @@ impl Locals {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn lookup(&self, code: &Code, Reference { key, ty, offset }: Reference) -> Result<Option<Value>> {
         let found = match key {
-            Key::Named(name) => self.named[name],
+            Key::Named(name) => self.named[name.index()],
             Key::Numbered(number) => match self.numbered.get(number as usize) {
                 Some(&(found, value)) if found == number => Some(value),
                 _ if number > self.next_number => None,
@@ -75,9 +89,7 @@ impl Locals {
             },
         };
         match found.map(|value| code.type_of(value)) {
-            Some(actual) if actual != ty => {
-                ReadError::at(offset, format!("{} is {actual}, but {ty} is expected", spelled(code, key)))
-            }
+            Some(actual) if actual != ty => mistyped(code, Reference { key, ty, offset }, actual),
             _ => Ok(found),
         }
     }
@@ -85,7 +97,7 @@ impl Locals {
     #[inline]
     pub(super) fn refer(&mut self, code: &mut Code, name: RawName, ty: Type, offset: usize) -> Result<Value> {
         let key = match name {
-            RawName::Named(text) => Key::Named(code.names.intern(&text)),
+            RawName::Named(text) => Key::Named(self.intern(code, &text)),
             RawName::Numbered(number) => Key::Numbered(number),
         };
         let reference = Reference { key, ty, offset };
@@ -107,6 +119,11 @@ impl Locals {
             _ => value,
         })
     }
+}
+
+#[cold]
+fn mistyped<T>(code: &Code, Reference { key, ty, offset }: Reference, actual: Type) -> Result<T> {
+    ReadError::at(offset, format!("{} is {actual}, but {ty} is expected", spelled(code, key)))
 }
 
 fn spelled(code: &Code, key: Key) -> String {

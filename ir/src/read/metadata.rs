@@ -4,19 +4,22 @@ use smallvec::SmallVec;
 
 use super::cursor::parse_unsigned;
 use super::parser::{Lists, Parser};
+use super::scan::short_decimal;
 use super::{ReadError, Result};
 use crate::debug::{Expression, dwarf};
 use crate::intern::Symbol;
-use crate::metadata::schema::{Class, DiKind, Key};
+use crate::metadata::schema::{Class, DiKind, Key, MAX_FIELDS};
 use crate::metadata::{Content, Location, Md, MdOperand, Node};
 use crate::verify::check_node;
 
 impl<'a> Parser<'a> {
-    /// `!0 = ...`
-    pub(super) fn node_definition(&mut self) -> Result<Node> {
+    /// `!0 = ...`, which must end at `end`.
+    pub(super) fn node_definition(&mut self, end: usize) -> Result<Node> {
         let itself = MdOperand::Node(self.node()?);
         self.expect(b'=')?;
         let (distinct, content) = (self.eat_word("distinct"), self.content()?);
+        // Only now, since the lexer is slow on the last bytes of its text.
+        self.text = &self.text[..end.max(self.at)];
         self.expect_end()?;
         // Old loop ids and alias scopes were kept apart by naming themselves.
         Ok(Node {
@@ -36,17 +39,26 @@ impl<'a> Parser<'a> {
     }
 
     /// A node, by number or written out.
-    #[inline]
+    #[inline(always)]
     pub(super) fn node(&mut self) -> Result<Md> {
+        if let [b'!', digits @ ..] = self.rest()
+            && let Some((number, length)) = short_decimal(digits)
+            && let Some(node) = self.scope.nodes.get(number)
+        {
+            self.advance(1 + length);
+            return Ok(node);
+        }
+        self.unusual_node()
+    }
+
+    #[inline(never)]
+    fn unusual_node(&mut self) -> Result<Md> {
         let start = self.at;
         if self.peek() == b'!' && self.peek_at(1).is_ascii_digit() {
             self.at += 1;
             let number = self.number()?;
-            return self
-                .scope
-                .nodes
-                .get(number)
-                .map_or_else(|| ReadError::at(start, format!("!{number} is not defined")), Ok);
+            let node = self.scope.nodes.get(number);
+            return node.map_or_else(|| ReadError::at(start, format!("!{number} is not defined")), Ok);
         }
         let (distinct, content) = (self.eat_word("distinct"), self.nested(Self::content)?);
         let metadata = &*self.context.metadata;
@@ -66,6 +78,7 @@ impl<'a> Parser<'a> {
         Ok((Symbol::new(self.metadata_name()), self.node()?))
     }
 
+    #[inline]
     pub(super) fn metadata_operand(&mut self) -> Result<MdOperand> {
         Ok(match self.peek() {
             b'!' if self.peek_at(1) == b'"' => {
@@ -94,10 +107,18 @@ impl<'a> Parser<'a> {
         self.descriptor(kind)
     }
 
-    #[inline]
-    fn field_name(&mut self) -> Result<&'a [u8]> {
-        let name = self.keyword(|word| (!word.is_empty()).then_some(word), "a field's name")?;
-        self.expect(b':').map(|()| name)
+    /// Takes `name:`.
+    #[inline(always)]
+    fn eat_field(&mut self, name: &str) -> Result<bool> {
+        Ok(self.eat_word(name) && self.expect(b':').map(|()| true)?)
+    }
+
+    #[cold]
+    fn unknown_field<T>(&self, kind: &str) -> Result<T> {
+        match self.peek_word() {
+            [] => self.expected("a field's name"),
+            name => self.fail(format!("!{kind} has no field '{}'", name.escape_ascii())),
+        }
     }
 
     #[inline]
@@ -105,16 +126,17 @@ impl<'a> Parser<'a> {
         let (start, mut scope) = (self.at, None);
         let mut location = Location::new(0, 0, Md::from_u32(0), None);
         self.each(b"()", |parser| {
-            let start = parser.at;
-            match parser.field_name()? {
-                b"line" => location.line = parser.number()?,
-                b"column" => location.column = parser.number()?,
-                b"scope" => scope = Some(parser.node()?),
-                b"inlinedAt" => location.inlined_at = parser.metadata_operand()?.as_node().into(),
-                b"atomGroup" => location.atom_group = parser.number()?,
-                b"atomRank" => location.atom_rank = parser.number()?,
-                b"isImplicitCode" => location.is_implicit_code = parser.boolean()? == b"true",
-                name => return ReadError::at(start, format!("!DILocation has no field '{}'", name.escape_ascii())),
+            match parser.peek() {
+                b'l' if parser.eat_field("line")? => location.line = parser.number()?,
+                b'c' if parser.eat_field("column")? => location.column = parser.number()?,
+                b's' if parser.eat_field("scope")? => scope = Some(parser.node()?),
+                b'a' if parser.eat_field("atomGroup")? => location.atom_group = parser.number()?,
+                b'a' if parser.eat_field("atomRank")? => location.atom_rank = parser.number()?,
+                _ if parser.eat_field("inlinedAt")? => {
+                    location.inlined_at = parser.metadata_operand()?.as_node().into()
+                }
+                _ if parser.eat_field("isImplicitCode")? => location.is_implicit_code = parser.boolean()? == b"true",
+                _ => return parser.unknown_field("DILocation"),
             }
             Ok(())
         })?;
@@ -131,6 +153,10 @@ impl<'a> Parser<'a> {
     /// The part of a `!DIExpression` from its parenthesis on.
     #[inline]
     pub(super) fn expression_operations(&mut self) -> Result<Expression> {
+        if self.rest().starts_with(b"()") {
+            self.advance(2);
+            return Ok(Expression::default());
+        }
         let start = self.at;
         let word = |word: &[u8]| parse_unsigned(word).or_else(|| dwarf::number_of(word));
         let words = self
@@ -138,32 +164,31 @@ impl<'a> Parser<'a> {
         Expression::new(&words).or_else(|reason| ReadError::at(start, format!("invalid !DIExpression: {reason}")))
     }
 
+    #[inline(never)]
     fn descriptor(&mut self, kind: DiKind) -> Result<Content> {
-        let (start, schema) = (self.at, kind.fields());
-        let (mut fields, mut seen, mut last) = (SmallVec::<[(Key, MdOperand); 16]>::new(), 0u64, 0);
+        let (start, schema) = (self.at, kind.schema());
+        let (mut values, mut seen, mut next) = ([MdOperand::Null; MAX_FIELDS], 0u32, 0);
         self.each(b"()", |parser| {
-            let (start, name) = (parser.at, parser.field_name()?);
-            // Fields usually come in order, so the search starts at the last one.
-            let place =
-                (last..schema.len()).chain(0..last).find(|&place| schema[place].key.keyword().as_bytes() == name);
-            last = match place {
-                None => {
-                    return ReadError::at(start, format!("!{} has no field '{}'", kind.keyword(), name.escape_ascii()));
-                }
-                Some(place) if seen >> place & 1 != 0 => return ReadError::at(start, "this field is given twice"),
-                Some(place) => place,
-            };
-            let (key, earlier) = (schema[last].key, (seen & ((1 << last) - 1)).count_ones());
-            seen |= 1 << last;
-            fields.insert(earlier as usize, (key, parser.field_value(key, kind.class_of(key))?));
+            let Some(place) = schema.place_at(parser.rest(), next) else { return parser.unknown_field(kind.keyword()) };
+            if seen >> place & 1 != 0 {
+                return parser.fail("this field is given twice");
+            }
+            let field = &schema.fields[place];
+            parser.advance(field.name.len());
+            parser.expect(b':')?;
+            (values[place], seen, next) = (parser.field_value(field.key, field.class)?, seen | 1 << place, place + 1);
             Ok(())
         })?;
-        match schema.iter().enumerate().find(|&(place, field)| field.required && seen >> place & 1 == 0) {
-            Some((_, field)) => {
-                ReadError::at(start, format!("!{} needs the field '{}'", kind.keyword(), field.key.keyword()))
-            }
-            None => Ok(Content::Descriptor(kind, fields[..].into())),
+        if let Some(missing) = schema.fields.get((schema.required & !seen).trailing_zeros() as usize) {
+            return ReadError::at(start, format!("!{} needs the field '{}'", kind.keyword(), missing.name));
         }
+        let count = seen.count_ones();
+        let next_field = |_| {
+            let place = seen.trailing_zeros() as usize;
+            seen &= seen - 1;
+            (schema.fields[place].key, values[place])
+        };
+        Ok(Content::Descriptor(kind, (0..count).map(next_field).collect()))
     }
 
     #[inline]
@@ -171,7 +196,10 @@ impl<'a> Parser<'a> {
         match (class, self.peek()) {
             (Class::Text, _) | (Class::Anything, b'"') => Ok(MdOperand::Text(Symbol::new(self.string()?))),
             (Class::Boolean, _) => Ok(MdOperand::Word(Symbol::new(self.boolean()?))),
-            (Class::Number, _) | (Class::Anything, b'0'..=b'9' | b'-') => self.keyword(field_number, "a number"),
+            (Class::Number, _) | (Class::Anything, b'0'..=b'9' | b'-') => match short_decimal(self.rest()) {
+                Some(_) => self.number().map(MdOperand::Number),
+                None => self.keyword(field_number, "a number"),
+            },
             (Class::Enumerators, _) => self.enumerators(key),
             (Class::Tuple, b'{') if key == Key::Operands => {
                 let operands = self.list(b"{}", Self::metadata_operand)?;
@@ -181,19 +209,24 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// They are kept as text, with one space on each side of a `|`.
     fn enumerators(&mut self, key: Key) -> Result<MdOperand> {
-        let mut text = SmallVec::<[u8; 128]>::new();
-        loop {
-            let word = self.peek_word();
-            if !key.admits(word) && parse_unsigned(word).is_none() {
-                return self.expected(&format!("a value of '{}'", key.keyword()));
-            }
-            text.extend_from_slice(self.word());
-            if !self.eat(b'|') {
-                return Ok(MdOperand::Word(Symbol::new(text)));
-            }
-            text.extend_from_slice(b" | ");
+        let enumerator = |parser: &mut Self| {
+            let is_valid = |word: &&[u8]| key.admits(word) || parse_unsigned(word).is_some();
+            let word = parser.eat_keyword(|word| Some(word).filter(is_valid));
+            word.map_or_else(|| parser.expected(&format!("a value of '{}'", key.keyword())), Ok)
+        };
+        let first = enumerator(self)?;
+        if self.peek() != b'|' {
+            return Ok(MdOperand::Word(Symbol::new(first)));
         }
+        let mut text = Vec::with_capacity(128);
+        text.extend_from_slice(first);
+        while self.eat(b'|') {
+            text.extend_from_slice(b" | ");
+            text.extend_from_slice(enumerator(self)?);
+        }
+        Ok(MdOperand::Word(Symbol::new(text)))
     }
 }
 

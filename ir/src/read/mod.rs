@@ -19,26 +19,29 @@ mod outline;
 mod parser;
 mod preamble;
 mod records;
+mod scan;
 mod types;
 mod upgrade;
 
 use std::sync::Arc;
 
 use cranelift_entity::EntityRef;
+use parking_lot::Mutex;
 use rayon::prelude::*;
 
 use self::body::{Body, read_body};
 use self::cursor::RawName;
-pub(crate) use self::cursor::is_word_byte;
 use self::intrinsics::Declaration;
 use self::outline::{Outline, Span};
 use self::parser::{NodeNumbers, Parser, Scope};
 use self::preamble::Target;
 use self::records::debug_intrinsic;
+pub(crate) use self::scan::{find_any, is_word_byte, word_length};
 use self::upgrade::OldForm;
 use crate::intrinsics::Spares;
-use crate::metadata::{Md, Metadata};
+use crate::metadata::{Content, Md, Metadata, Node};
 use crate::module::{Context, Function, Global, GlobalId, Module};
+use crate::parallel::map_heaviest_first;
 use crate::verify::{Site, verify_globals, verify_metadata};
 
 /// How deep types, constants and inline metadata may nest.
@@ -95,9 +98,8 @@ fn read_module(text: &[u8], target: Target) -> Result<Module> {
     number_nodes(&outline, &mut scope)?;
     let global_spans = declare_globals(&outline, &mut scope, &mut context)?;
     read_metadata(&outline, &mut scope, &mut context)?;
-    let headers = read_all(&global_spans, |&span| Parser::new(&scope, &context, span).global())?;
-    let (globals, is_defined): (Vec<Global>, Vec<bool>) = headers.into_iter().unzip();
-    context.globals = globals.into_iter().collect();
+    let globals: Vec<_> = global_spans.par_iter().map(|&span| Parser::new(&scope, &context, span).global()).collect();
+    context.globals = globals.into_iter().collect::<Result<Vec<Global>>>()?.into();
     if let Err(violation) = verify_metadata(&context).and_then(|()| verify_globals(&context)) {
         let span = match violation.site {
             Site::Global(id) => global_spans.get(id.index()),
@@ -110,17 +112,13 @@ fn read_module(text: &[u8], target: Target) -> Result<Module> {
         return ReadError::at(span.map_or(0, |span| span.start), violation.message);
     }
 
-    let definitions: Vec<(GlobalId, Span)> =
-        context.globals.keys().zip(global_spans).filter(|(id, _)| is_defined[id.index()]).collect();
+    let is_defined = |id: GlobalId| context.globals[id].as_function().is_some_and(|header| header.is_defined);
+    let definitions: Vec<_> = context.globals.keys().zip(global_spans).filter(|&(id, _)| is_defined(id)).collect();
     let functions = read_bodies(&definitions, &mut scope, &mut context)?;
-    let space = context.layout.program_address_space;
+    let (space, declared) = (context.layout.program_address_space, context.globals.len());
     context.spares = Spares::declare(&mut context, |name, signature| Global::intrinsic(name, signature, space));
+    context.added_spares = declared..context.globals.len();
     Ok(Module { context, functions })
-}
-
-/// Runs `read` on all cores. Of several errors, the one for the earliest item is returned.
-fn read_all<Item: Sync, T: Send>(items: &[Item], read: impl Fn(&Item) -> Result<T> + Send + Sync) -> Result<Vec<T>> {
-    items.par_iter().map(read).collect::<Vec<_>>().into_iter().collect()
 }
 
 /// Gives each global its id. The debug intrinsics get none, since their calls become records.
@@ -184,7 +182,18 @@ fn number_nodes(outline: &Outline, scope: &mut Scope) -> Result<()> {
 
 fn read_metadata(outline: &Outline, scope: &mut Scope, context: &mut Context) -> Result<()> {
     context.metadata = Arc::new(Metadata::reserving(outline.nodes.len()));
-    let nodes = read_all(&outline.nodes, |&span| Parser::new(scope, context, span).node_definition())?;
+    let read =
+        |&Span { start, end }| Parser::new(scope, context, Span { start, end: scope.text.len() }).node_definition(end);
+    // The room at the end is for nodes that are written inline.
+    let mut nodes = Vec::with_capacity(outline.nodes.len() * 9 / 8);
+    let errors = Mutex::new(None::<Box<ReadError>>);
+    let keep_earliest = |error: Box<ReadError>| {
+        let mut earliest = errors.lock();
+        *earliest = earliest.take().into_iter().chain([error]).min_by_key(|error| error.offset);
+        Node { distinct: true, content: Content::Tuple(Box::default()) }
+    };
+    nodes.par_extend(outline.nodes.par_iter().with_max_len(1024).map(|span| read(span).unwrap_or_else(keep_earliest)));
+    errors.into_inner().map_or(Ok(()), Err)?;
     let unfinished = Arc::into_inner(std::mem::take(&mut context.metadata)).expect("no parser is left");
     let (metadata, representatives) = unfinished.finish(nodes);
     (context.metadata, scope.nodes.nodes) = (Arc::new(metadata), representatives);
@@ -218,7 +227,8 @@ fn enclosing_node(context: &Context, mut id: Md, numbered: usize) -> Option<usiz
 
 fn read_bodies(definitions: &[(GlobalId, Span)], scope: &mut Scope, context: &mut Context) -> Result<Vec<Function>> {
     let read = |scope: &Scope, context: &Context| {
-        read_all(definitions, |&(id, span)| read_body(Parser::new(scope, context, span), id))
+        let read = |&(id, span)| read_body(Parser::new(scope, context, span), id);
+        map_heaviest_first(definitions, |(_, span)| span.end - span.start, read).collect::<Result<Vec<Body>>>()
     };
     let mut bodies = read(scope, context)?;
     // An intrinsic may be called without a declaration. That is rare, so declare them all and start again.

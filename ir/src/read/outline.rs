@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::Result;
 use super::cursor::{Cursor, RawName};
+use super::scan::find_any;
 
 const BYTES_PER_STRETCH: usize = 1 << 18;
 
@@ -48,7 +49,9 @@ impl<'a> Outline<'a> {
         let bounds: Vec<usize> = [start].into_iter().chain(guesses).chain([text.len()]).collect();
         let stretches: Vec<_> = bounds.par_windows(2).map(|ends| Self::scan(text, ends[0], ends[1])).collect();
 
-        let (mut whole, mut reached) = (Self::default(), start);
+        let nodes = stretches.iter().flatten().map(|(part, _)| part.nodes.len()).sum();
+        let (nodes, node_numbers) = (Vec::with_capacity(nodes), Vec::with_capacity(nodes));
+        let (mut whole, mut reached) = (Self { nodes, node_numbers, ..Self::default() }, start);
         for (ends, stretch) in bounds.windows(2).zip(stretches) {
             let (part, end) = if reached == ends[0] { stretch? } else { Self::scan(text, reached, ends[1])? };
             whole.append(part);
@@ -113,6 +116,9 @@ impl<'a> Outline<'a> {
                 match (sigil, name, cursor.eat(b'=')) {
                     (b'!', RawName::Numbered(number), true) => {
                         self.node_numbers.push(number);
+                        if let Some(length) = lone_node_length(cursor.rest()) {
+                            cursor.advance(length);
+                        }
                         return Ok(Some(EntityKind::Node));
                     }
                     (b'@', name, true) => {
@@ -141,6 +147,22 @@ impl<'a> Outline<'a> {
             },
         }
         Ok(None)
+    }
+}
+
+/// The length of a node that has the rest of its line to itself and is followed by another, as nearly all are.
+///
+/// Its brackets need no matching then: on the way stands no `=` or `@`, so no other definition or declaration.
+#[inline]
+fn lone_node_length(text: &[u8]) -> Option<usize> {
+    let mut at = 0;
+    loop {
+        at += find_any(&text[at..], *b"\n\"=@;/")?;
+        match text[at..] {
+            [b'"', ref rest @ ..] => at += find_any(rest, [b'"'])? + 2,
+            [b'\n', b'!', b'0'..=b'9', ..] if matches!(text[..at], [.., b')' | b'}']) => return Some(at + 1),
+            _ => return None,
+        }
     }
 }
 

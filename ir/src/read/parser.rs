@@ -5,24 +5,22 @@ use std::ops::{Deref, DerefMut};
 use cranelift_entity::EntityRef;
 use foldhash::HashMap;
 use fxhash::{FxHashMap, FxHashSet};
-use parking_lot::{Mutex, RwLock};
+use parking_lot::Mutex;
 
 use super::cursor::{Cursor, RawName};
 use super::outline::Span;
+use super::types::TypeDefinition;
 use super::{MAX_NESTING, ReadError, Result};
 use crate::attributes::AttrSet;
 use crate::intern::Ident;
 use crate::metadata::Md;
 use crate::module::{Context, GlobalId};
-use crate::types::Type;
 
 /// What the names at the top level of a file stand for.
 #[derive(Default)]
 pub(super) struct Scope<'a> {
     pub(super) text: &'a [u8],
-    /// Each named type's definition, and its place in `types`.
-    pub(super) type_definitions: HashMap<RawName<'a>, (Span, usize)>,
-    pub(super) types: RwLock<Vec<Option<Type>>>,
+    pub(super) type_definitions: HashMap<RawName<'a>, TypeDefinition>,
     pub(super) attribute_groups: FxHashMap<u32, AttrSet>,
     pub(super) globals: HashMap<RawName<'a>, GlobalId>,
     /// The declared intrinsics by their proper names, which may not be those in `globals`.
@@ -38,7 +36,7 @@ pub(super) struct Scope<'a> {
 pub(super) struct NodeNumbers {
     /// Each number's place among the definitions, unless all are defined in order from zero.
     pub(super) places: Option<FxHashMap<u32, u32>>,
-    /// The node that the definition at each place stands for.
+    /// The node that the definition at each place stands for; empty if each stands for itself.
     pub(super) nodes: Vec<Md>,
     pub(super) count: usize,
     /// Whether all definitions have been read, so that a node can be looked into.
@@ -93,6 +91,7 @@ impl DerefMut for Parser<'_> {
 }
 
 impl<'a> Parser<'a> {
+    #[inline]
     pub(super) fn new(scope: &'a Scope<'a>, context: &'a Context, span: Span) -> Self {
         Self {
             cursor: Cursor::new(&scope.text[..span.end], span.start),
@@ -109,6 +108,7 @@ impl<'a> Parser<'a> {
         Self { depth: self.depth, named_types: self.named_types, ..Self::new(self.scope, self.context, span) }
     }
 
+    #[inline]
     pub(super) fn expect_end(&self) -> Result<()> {
         if let Some(&(offset, opcode)) = self.retired.first() {
             return ReadError::at(offset, format!("LLVM 22 has no '{opcode}' constant expression"));
@@ -138,20 +138,15 @@ pub(super) trait Lists<'a>: Sized {
     fn cursor(&mut self) -> &mut Cursor<'a>;
 
     /// Reads `open`, items separated by commas, and `close`.
-    #[inline]
+    #[inline(always)]
     fn each(&mut self, [open, close]: &[u8; 2], mut item: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
         self.cursor().expect(*open)?;
-        if self.cursor().eat(*close) {
-            return Ok(());
-        }
-        loop {
+        let mut has_more = self.cursor().peek() != *close;
+        while has_more {
             item(self)?;
-            if self.cursor().eat(*close) {
-                return Ok(());
-            } else if !self.cursor().eat(b',') {
-                return self.cursor().expected(&format!("',' or '{}'", *close as char));
-            }
+            has_more = self.cursor().eat(b',');
         }
+        if self.cursor().eat(*close) { Ok(()) } else { self.cursor().expected(&format!("',' or '{}'", *close as char)) }
     }
 
     #[inline]

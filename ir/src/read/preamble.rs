@@ -5,6 +5,7 @@ use fxhash::FxHashMap;
 use super::cursor::{Cursor, RawName};
 use super::outline::Span;
 use super::parser::{Parser, Scope};
+use super::types::TypeDefinition;
 use super::{ReadError, Result};
 use crate::attributes::{AttrSet, Attribute};
 use crate::intern::Symbol;
@@ -25,7 +26,7 @@ pub(super) fn read(spans: &[Span], target: Target, scope: &mut Scope, context: &
         let mut cursor = Cursor::new(&scope.text[..span.end], span.start);
         if cursor.peek() == b'%' {
             let name = cursor.sigil_name()?;
-            if scope.type_definitions.insert(name.clone(), (span, type_names.len())).is_some() {
+            if scope.type_definitions.insert(name.clone(), TypeDefinition::new(span)).is_some() {
                 return ReadError::at(span.start, format!("the type %{} is defined twice", name.interned()));
             }
             type_names.push(name);
@@ -41,9 +42,9 @@ pub(super) fn read(spans: &[Span], target: Target, scope: &mut Scope, context: &
     context.layout = DataLayout::parse(&context.layout_text.map_or_else(implied, |text| text.to_string()))
         .or_else(|specifier| ReadError::at(layout_start, format!("'{specifier}' in the data layout is malformed")))?;
 
-    *scope.types.get_mut() = vec![None; type_names.len()];
     for name in type_names {
-        let ty = Parser::new(scope, context, scope.type_definitions[&name].0).named_type(&name)?;
+        let definition = &scope.type_definitions[&name];
+        let ty = Parser::new(scope, context, definition.span).named_type(&name, definition)?;
         context.named_types.push(ty);
     }
     // The definitions of one group add up.

@@ -68,7 +68,7 @@ impl BodyParser<'_> {
         record.operands = if record.is_list {
             self.list(b"()", Self::record_value)?[..].into()
         } else {
-            self.record_operand()?.into_iter().collect()
+            self.record_operand()?.as_slice().into()
         };
         // Before LLVM 6 an offset stood here, always zero in practice.
         if is_call && self.eat_option("i64") {

@@ -1,15 +1,31 @@
 //! Types. A typed pointer such as `i32*` is read as `ptr`.
 
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use super::cursor::{RawName, parse_unsigned};
+use super::outline::Span;
 use super::parser::{Lists, NamedTypes, Parser};
+use super::scan::is_word_byte;
 use super::{MAX_NESTING, ReadError, Result};
 use crate::intern::{Ident, Symbol};
 use crate::types::{FloatKind, MAX_INT_WIDTH, Type, TypeKind};
 
 /// Only structs keep their names. Other types are written out, so names that use names could grow exponentially.
 const MAX_ALIAS_BYTES: usize = 1024;
-/// Stands for a named type until its definition is complete.
-const BEING_READ: Type = Type::VOID;
+
+/// A named type, which is read when it is first needed.
+pub(super) struct TypeDefinition {
+    pub(super) span: Span,
+    is_begun: AtomicBool,
+    ty: OnceLock<Type>,
+}
+
+impl TypeDefinition {
+    pub(super) fn new(span: Span) -> Self {
+        Self { span, is_begun: false.into(), ty: OnceLock::new() }
+    }
+}
 
 pub(super) fn simple_type(word: &[u8]) -> Option<Type> {
     match word {
@@ -24,6 +40,20 @@ pub(super) fn simple_type(word: &[u8]) -> Option<Type> {
         b"x86_amx" => Some(Type::X86_AMX),
         _ => FloatKind::from_keyword(word).map(Type::float),
     }
+}
+
+/// The type that `text` begins with and its length, if it is one of the few that make up nearly all.
+#[inline(always)]
+pub(super) fn common_type(text: &[u8]) -> Option<(Type, usize)> {
+    let (ty, length) = match text.first_chunk::<3>()? {
+        b"ptr" => (Type::PTR, 3),
+        b"i32" => (Type::I32, 3),
+        b"i64" => (Type::I64, 3),
+        [b'i', b'8', _] => (Type::I8, 2),
+        [b'i', b'1', _] => (Type::I1, 2),
+        _ => return None,
+    };
+    (!is_word_byte(*text.get(length)?)).then_some((ty, length))
 }
 
 pub(super) fn begins_type(word: &[u8]) -> bool {
@@ -43,19 +73,28 @@ impl Parser<'_> {
 
     #[inline]
     pub(super) fn result_type(&mut self) -> Result<Type> {
-        let ty = match self.eat_keyword(simple_type) {
-            Some(ty) => ty,
-            None => self.nested(Self::compound_type)?,
+        let ty = match common_type(self.rest()) {
+            Some((ty, length)) => {
+                self.advance(length);
+                ty
+            }
+            None => self.other_type()?,
         };
-        if matches!(self.peek(), b'*' | b'(' | b'a') { self.type_suffixes(ty) } else { Ok(ty) }
+        if matches!(self.peek(), b'*' | b'(') || self.sees_word("addrspace") { self.type_suffixes(ty) } else { Ok(ty) }
     }
 
+    #[inline(never)]
+    fn other_type(&mut self) -> Result<Type> {
+        self.eat_keyword(simple_type).map_or_else(|| self.nested(Self::compound_type), Ok)
+    }
+
+    #[inline(never)]
     fn type_suffixes(&mut self, mut ty: Type) -> Result<Type> {
         if ty == Type::PTR {
             ty = Type::pointer(self.address_space()?.unwrap_or(0));
         }
         loop {
-            let mut ahead = self.detour(super::Span { start: self.at, end: self.text.len() });
+            let mut ahead = self.detour(Span { start: self.at, end: self.text.len() });
             let space = ahead.address_space()?;
             if ahead.eat(b'*') {
                 (**self, ty) = (*ahead, Type::pointer(space.unwrap_or(0)));
@@ -67,6 +106,7 @@ impl Parser<'_> {
         }
     }
 
+    #[inline]
     pub(super) fn address_space(&mut self) -> Result<Option<u32>> {
         if !self.eat_word("addrspace") {
             return Ok(None);
@@ -113,14 +153,14 @@ impl Parser<'_> {
             b'%' => {
                 let start = self.at;
                 let name = self.sigil_name()?;
-                if !self.scope.type_definitions.contains_key(&name) {
+                let Some(definition) = self.scope.type_definitions.get(&name) else {
                     return ReadError::at(start, format!("the type %{} is not defined", name.interned()));
-                }
+                };
                 // What a typed pointer points to is of no interest, and may be the type being defined.
                 if self.peek() == b'*' || self.named_types == NamedTypes::Ignored {
                     Type::I8
                 } else {
-                    self.named_type(&name)?
+                    self.named_type(&name, definition)?
                 }
             }
             b'[' => {
@@ -150,7 +190,7 @@ impl Parser<'_> {
 
     /// Takes a typed pointer such as `[2 x %s]*`, without reading the definition of `%s`, which may need this one.
     fn eat_typed_pointer(&mut self) -> Option<Type> {
-        let mut ahead = self.detour(super::Span { start: self.at, end: self.text.len() });
+        let mut ahead = self.detour(Span { start: self.at, end: self.text.len() });
         ahead.named_types = NamedTypes::Ignored;
         let pointer = ahead.ty().ok().filter(|_| self.text[ahead.last_end - 1] == b'*')?;
         **self = *ahead;
@@ -197,16 +237,13 @@ impl Parser<'_> {
     }
 
     /// Reads the definition the first time that it is needed, which is before any threads start.
-    pub(super) fn named_type(&mut self, name: &RawName) -> Result<Type> {
-        let (span, place) = self.scope.type_definitions[name];
-        match self.scope.types.read()[place] {
-            Some(BEING_READ) => {
-                return ReadError::at(span.start, format!("the type %{} contains itself", name.interned()));
-            }
-            Some(known) => return Ok(known),
-            None => {}
+    pub(super) fn named_type(&mut self, name: &RawName, definition: &TypeDefinition) -> Result<Type> {
+        let span = definition.span;
+        if let Some(&known) = definition.ty.get() {
+            return Ok(known);
+        } else if definition.is_begun.swap(true, Ordering::Relaxed) {
+            return ReadError::at(span.start, format!("the type %{} contains itself", name.interned()));
         }
-        self.scope.types.write()[place] = Some(BEING_READ);
 
         let mut parser = self.detour(span);
         parser.named_types = NamedTypes::Pending;
@@ -220,13 +257,13 @@ impl Parser<'_> {
             _ => parser.ty()?,
         };
         parser.expect_end()?;
-        if ty.to_string().len() > MAX_ALIAS_BYTES + span.end - span.start {
+        let is_alias = !matches!(ty.kind(), TypeKind::Struct { name: Some(_), .. });
+        if is_alias && ty.to_string().len() > MAX_ALIAS_BYTES + span.end - span.start {
             return ReadError::at(
                 span.start,
                 format!("this type is over {MAX_ALIAS_BYTES} bytes long when written out"),
             );
         }
-        self.scope.types.write()[place] = Some(ty);
-        Ok(ty)
+        Ok(*definition.ty.get_or_init(|| ty))
     }
 }

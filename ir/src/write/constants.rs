@@ -45,6 +45,7 @@ impl Writer<'_> {
         }
     }
 
+    #[inline(always)]
     pub(super) fn enclosed(&mut self, open: &str, values: &[impl Into<Value> + Copy], close: &str) {
         put!(self.out, open);
         self.typed_list(values);

@@ -48,10 +48,9 @@ impl Writer<'_> {
             self.value(inst.into());
             put!(self.out, " = ");
         }
-        Flags::TAIL_KEYWORDS
-            .iter()
-            .filter(|entry| flags.contains(entry.0))
-            .for_each(|&(_, word)| put!(self.out, word, " "));
+        if let Some(&(_, word)) = Flags::TAIL_KEYWORDS.iter().find(|entry| flags.contains(entry.0)) {
+            put!(self.out, word, " ");
+        }
         put!(self.out, op.keyword());
         if matches!(op, Op::Load(access) | Op::Store(access) if access.ordering.is_some()) {
             put!(self.out, " atomic");
@@ -160,7 +159,7 @@ impl Writer<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn between(&mut self, before: &str, value: Value, after: &str) {
         put!(self.out, before);
         self.value(value);
@@ -171,26 +170,26 @@ impl Writer<'_> {
         self.enclosed(if target.is_empty() { " unwind to caller" } else { " unwind " }, target, "");
     }
 
-    #[inline]
+    #[inline(always)]
     fn pair(&mut self, predicate: &str, left: Value, right: Value) {
         put!(self.out, if predicate.is_empty() { "" } else { " " }, predicate, " ");
         self.typed(left);
         self.between(", ", right, "");
     }
 
-    #[inline]
+    #[inline(always)]
     fn accessing(&mut self, operands: &[Value], access: Access, on_failure: &str) {
         self.enclosed(" ", operands, "");
         self.access(access, on_failure);
     }
 
-    #[inline]
+    #[inline(always)]
     fn access(&mut self, access: Access, on_failure: &str) {
         self.ordering(access);
         put!(self.out, if on_failure.is_empty() { "" } else { " " }, on_failure, ", align ", access.align.bytes());
     }
 
-    #[inline]
+    #[inline(always)]
     fn ordering(&mut self, access: Access) {
         access.scope.name().inspect(|scope| put!(self.out, " syncscope(", Quoted(scope.bytes()), ")"));
         access.ordering.inspect(|ordering| put!(self.out, " ", ordering.keyword()));

@@ -13,14 +13,20 @@ impl Writer<'_> {
     pub(super) fn node(&mut self, id: Md) {
         match self.numbering.node(id) {
             Some(number) => put!(self.out, "!", number),
-            None => match &self.context.metadata[id].content {
-                Content::Expression(expression) => self.expression(expression),
-                // Only a function that is printed alone leaves nodes unnumbered.
-                _ => put!(self.out, "!{...}"),
-            },
+            None => self.unnumbered_node(id),
         }
     }
 
+    #[inline(never)]
+    fn unnumbered_node(&mut self, id: Md) {
+        match &self.context.metadata[id].content {
+            Content::Expression(expression) => self.expression(expression),
+            // Only a function that is printed alone leaves other nodes unnumbered.
+            _ => put!(self.out, "!{...}"),
+        }
+    }
+
+    #[inline]
     pub(super) fn metadata_operand(&mut self, operand: MdOperand) {
         match operand {
             MdOperand::Null => put!(self.out, "null"),
@@ -32,7 +38,7 @@ impl Writer<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn attachments(&mut self, separator: &str, attachments: &[(Symbol, Md)]) {
         for &(kind, node) in attachments {
             put!(self.out, separator, MetadataName(kind), " ");
@@ -43,7 +49,7 @@ impl Writer<'_> {
     pub(super) fn node_definition(&mut self, id: Md) {
         let node = &self.context.metadata[id];
         self.node(id);
-        put!(self.out, if node.distinct { " = distinct !" } else { " = !" });
+        put!(self.out, " = ", if node.distinct { "distinct " } else { "" }, "!");
         match &node.content {
             Content::Tuple(operands) => self.tuple(operands),
             Content::Location(location) => self.location(location),

@@ -5,12 +5,12 @@ mod globals;
 mod instructions;
 mod metadata;
 mod numbering;
+mod survey;
 mod text;
 
 use std::{fmt, io};
 
 use fxhash::FxHashMap;
-use rayon::prelude::*;
 
 pub use self::numbering::Labels;
 use self::numbering::{Mentions, Numbering};
@@ -18,13 +18,12 @@ use self::text::put;
 use crate::debug::RecordKind;
 use crate::metadata::{Content, Md};
 use crate::module::{Context, Function, GlobalId, GlobalKind, Module};
+use crate::parallel::stream;
 use crate::value::Value;
 
-/// How many globals or metadata nodes one task prints.
-const GLOBALS_PER_PIECE: usize = 8;
-const NODES_PER_PIECE: usize = 1024;
-/// How many pieces are printed before they are written out. A small batch keeps reusing the same memory.
-const PIECES_PER_BATCH: usize = 32;
+/// How many instructions or metadata nodes one task prints. The text is still in the cache when it is written out.
+const LINES_PER_PIECE: usize = 2048;
+const BYTES_PER_LINE: usize = 96;
 
 struct Writer<'a> {
     out: Vec<u8>,
@@ -96,18 +95,22 @@ impl Module {
 
     /// `intrinsics` are the kinds of record to declare, if records are written as calls.
     fn write_with(&self, output: &mut (dyn io::Write + Send), intrinsics: Option<&[RecordKind]>) -> io::Result<()> {
-        let globals = self.globals_in_print_order();
-        let numbering = self.numbering(&globals);
+        let (globals, numbering) = self.survey();
+        let mut lines = 0;
+        let fills_piece = |&id: &GlobalId| {
+            lines = lines % LINES_PER_PIECE + self.body_of(id).map_or(1, |body| body.code.inst_bound());
+            lines >= LINES_PER_PIECE
+        };
         let mut pieces = vec![Piece::Preamble];
-        pieces.extend(globals.chunks(GLOBALS_PER_PIECE).map(Piece::Globals));
+        pieces.extend(globals.split_inclusive(fills_piece).map(Piece::Globals));
         pieces.extend(intrinsics.map(Piece::DebugIntrinsics));
         pieces.push(Piece::Tables);
-        pieces.extend(numbering.nodes.chunks(NODES_PER_PIECE).map(Piece::Nodes));
+        pieces.extend(numbering.nodes.chunks(LINES_PER_PIECE).map(Piece::Nodes));
 
         let print = |piece: &Piece| {
             let mut writer = Writer::new(&self.context, &self.functions, &numbering);
             writer.records_as_calls = intrinsics.is_some();
-            writer.out.reserve(1 << 16);
+            writer.out.reserve(LINES_PER_PIECE * BYTES_PER_LINE);
             match *piece {
                 Piece::Preamble => writer.preamble(&globals),
                 Piece::Globals(ids) => ids.iter().for_each(|&id| writer.global(id)),
@@ -117,13 +120,7 @@ impl Module {
             }
             writer.out
         };
-        let mut write = |texts: &[Vec<u8>]| texts.iter().try_for_each(|text| output.write_all(text));
-        let mut printed = Vec::new();
-        for batch in pieces.chunks(PIECES_PER_BATCH) {
-            let (next, written) = rayon::join(|| batch.par_iter().map(print).collect(), || write(&printed));
-            printed = written.map(|()| next)?;
-        }
-        write(&printed)
+        stream(&pieces, print, |text| output.write_all(&text))
     }
 
     /// All that is neither debug info nor a function's body, as text: equal outlines give equal text.
@@ -151,50 +148,6 @@ impl Module {
             })
         });
         format!("@{} at {}", self.context.globals[id].name, place.unwrap_or_default())
-    }
-
-    fn globals_in_print_order(&self) -> Vec<GlobalId> {
-        let idle = self.context.spares.idle(&self.functions);
-        let is_printed = |id: &GlobalId| !self.context.is_erased(*id) && !idle.contains(id);
-        let mut ids: Vec<GlobalId> = self.context.globals.keys().filter(is_printed).collect();
-        ids.sort_by_key(|&id| match self.context.globals[id].kind {
-            GlobalKind::Variable { .. } => 0,
-            GlobalKind::Alias { .. } => 1,
-            GlobalKind::IFunc { .. } => 2,
-            GlobalKind::Function(_) => 3,
-        });
-        ids
-    }
-
-    fn numbering(&self, printed: &[GlobalId]) -> Numbering {
-        let Self { context, functions } = self;
-        let globals = printed.iter().map(|&id| &context.globals[id]);
-        let mut bodies =
-            functions.par_iter().map(|function| Mentions::of_body(context, function)).collect::<Vec<_>>().into_iter();
-        let mut numbering = Numbering::default();
-        let add_nodes = |numbering: &mut Numbering, nodes: &mut dyn Iterator<Item = Md>| {
-            numbering.add_nodes(&context.metadata, nodes, |_| true)
-        };
-        for global in globals.clone().filter(|global| global.as_function().is_none()) {
-            add_nodes(&mut numbering, &mut global.attachments.iter().map(|attachment| attachment.1));
-            if let GlobalKind::Variable { attributes, .. } = global.kind {
-                numbering.add_group(attributes);
-            }
-        }
-        add_nodes(&mut numbering, &mut context.named_metadata.iter().flat_map(|(_, nodes)| nodes.iter().copied()));
-        let headers = globals.filter_map(|global| Some((global, global.as_function()?)));
-        headers.clone().for_each(|(_, header)| numbering.add_group(header.signature.function));
-        for (global, header) in headers {
-            let declared = || Mentions {
-                nodes: global.attachments.iter().map(|attachment| attachment.1).collect(),
-                groups: Vec::new(),
-            };
-            let mentions =
-                if header.is_defined { bodies.next().expect("each definition has a body") } else { declared() };
-            numbering.add_nodes(&context.metadata, mentions.nodes, |_| true);
-            mentions.groups.into_iter().for_each(|set| numbering.add_group(set));
-        }
-        numbering
     }
 }
 

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::intern::{Ident, Symbol};
-use crate::read::is_word_byte;
+use crate::read::{find_any, is_word_byte, word_length};
 use crate::types::{Type, TypeKind};
 
 /// Something that can be appended to IR text without knowing the module.
@@ -20,9 +20,45 @@ macro_rules! put {
 pub(super) use put;
 
 impl Text for &str {
-    #[inline]
+    #[inline(always)]
     fn append_to(self, out: &mut Vec<u8>) {
-        out.extend_from_slice(self.as_bytes());
+        // The test lets the compiler see which of two literals this is, and copy it without a call.
+        if !self.is_empty() {
+            out.extend_from_slice(self.as_bytes());
+        }
+    }
+}
+
+/// Appends the first `length` bytes. A copy of a fixed size needs no call.
+#[inline(always)]
+fn append_prefix<const N: usize>(bytes: &[u8; N], length: usize, out: &mut Vec<u8>) {
+    let end = out.len() + length;
+    out.extend_from_slice(bytes);
+    out.truncate(end);
+}
+
+impl Text for u32 {
+    #[inline(always)]
+    fn append_to(self, out: &mut Vec<u8>) {
+        if self >= 100_000_000 {
+            return i128::from(self).append_to(out);
+        }
+        // Each step halves the lanes: eight digits into fours, fours into pairs, and pairs into digits.
+        let fours = u64::from(self / 10_000) | u64::from(self % 10_000) << 32;
+        let hundreds = ((fours * 10_486) >> 20) & 0x0000_007f_0000_007f;
+        let pairs = hundreds | (fours - 100 * hundreds) << 16;
+        let tens = ((pairs * 103) >> 10) & 0x000f_000f_000f_000f;
+        let digits = tens | (pairs - 10 * tens) << 8;
+        let zeros = (digits | 1 << 56).trailing_zeros() / 8;
+        let text = (digits | u64::from_le_bytes([b'0'; 8])) >> (8 * zeros);
+        append_prefix(&text.to_le_bytes(), 8 - zeros as usize, out);
+    }
+}
+
+impl Text for i128 {
+    #[inline(never)]
+    fn append_to(self, out: &mut Vec<u8>) {
+        itoa::Buffer::new().format(self).append_to(out);
     }
 }
 
@@ -38,12 +74,15 @@ macro_rules! number_text {
         impl Text for $number {
             #[inline]
             fn append_to(self, out: &mut Vec<u8>) {
-                itoa::Buffer::new().format(self).append_to(out);
+                match u32::try_from(self as i128) {
+                    Ok(small) => small.append_to(out),
+                    Err(_) => (self as i128).append_to(out),
+                }
             }
         }
     )*};
 }
-number_text!(u8, u16, u32, u64, usize, i64, i128);
+number_text!(u8, u16, u64, usize, i64);
 
 fn append_escaped(bytes: &[u8], out: &mut Vec<u8>, is_plain: impl Fn(u8) -> bool) {
     if bytes.iter().fold(true, |all, &byte| all & is_plain(byte)) {
@@ -77,9 +116,32 @@ pub(super) struct Name<'a>(pub(super) &'a [u8]);
 impl Text for Name<'_> {
     #[inline]
     fn append_to(self, out: &mut Vec<u8>) {
-        let is_plain = self.0.first().is_some_and(|first| !first.is_ascii_digit())
-            && self.0.iter().all(|&byte| is_word_byte(byte) && byte != b'$');
-        if is_plain { out.extend_from_slice(self.0) } else { Quoted(self.0).append_to(out) }
+        if is_plain_name(self.0) { out.extend_from_slice(self.0) } else { Quoted(self.0).append_to(out) }
+    }
+}
+
+#[inline]
+fn is_plain_name(name: &[u8]) -> bool {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() | (byte == b'-') | (byte == b'.') | (byte == b'_');
+    name.first().is_some_and(|first| !first.is_ascii_digit())
+        && name.iter().fold(true, |all, &byte| all & is_plain(byte))
+}
+
+/// A [`Name`] that is the first so many bytes of a longer text, which makes it quicker to examine and to copy.
+#[derive(Clone, Copy)]
+pub(super) struct NameWithin<'a>(pub(super) &'a [u8], pub(super) usize);
+
+impl Text for NameWithin<'_> {
+    #[inline]
+    fn append_to(self, out: &mut Vec<u8>) {
+        let Self(text, length) = self;
+        let plain_length = |window: &[u8; 16]| word_length(window).min(find_any(window, [b'$']).unwrap_or(16));
+        match text.first_chunk() {
+            Some(window) if !window[0].is_ascii_digit() && plain_length(window) >= length => {
+                append_prefix(window, length, out)
+            }
+            _ => Name(&text[..length]).append_to(out),
+        }
     }
 }
 
@@ -89,8 +151,12 @@ pub(super) struct MetadataName(pub(super) Symbol);
 
 impl Text for MetadataName {
     fn append_to(self, out: &mut Vec<u8>) {
-        let (first, rest) = self.0.bytes().split_at(self.0.bytes().len().min(1));
+        let name = self.0.bytes();
+        let (first, rest) = name.split_at(name.len().min(1));
         out.push(b'!');
+        if name.iter().all(u8::is_ascii_lowercase) {
+            return out.extend_from_slice(name);
+        }
         append_escaped(first, out, |byte| is_word_byte(byte) && !byte.is_ascii_digit());
         append_escaped(rest, out, is_word_byte);
     }
@@ -149,12 +215,13 @@ impl Text for Fields<'_> {
 }
 
 impl Text for Type {
-    #[inline]
+    #[inline(always)]
     fn append_to(self, out: &mut Vec<u8>) {
         match self {
             Self::PTR => put!(*out, "ptr"),
             Self::I32 => put!(*out, "i32"),
             Self::I64 => put!(*out, "i64"),
+            Self::LABEL => put!(*out, "label"),
             _ => append_type(self, out),
         }
     }
@@ -213,5 +280,20 @@ impl fmt::Display for Type {
 impl fmt::Display for Ident {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         display(*self, formatter)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Text;
+
+    #[test]
+    fn numbers_are_written_as_the_standard_library_writes_them() {
+        let powers = (0..10).map(|exponent| 10u32.pow(exponent)).flat_map(|power| [power - 1, power]);
+        for number in (0..10_000).flat_map(|lane| [lane, lane * 10_000 + 9_999]).chain(powers).chain([u32::MAX]) {
+            let mut out = b"x".to_vec();
+            number.append_to(&mut out);
+            assert_eq!(out, format!("x{number}").as_bytes());
+        }
     }
 }

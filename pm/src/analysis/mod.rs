@@ -119,7 +119,7 @@ pub struct Analyses {
 
 impl Analyses {
     pub fn get<A: Analysis>(&mut self, subject: Subject) -> Arc<A> {
-        downcast(self.get_dynamic(const { &AnalysisInfo::of::<A>() }, subject))
+        self.cached().unwrap_or_else(|| downcast(self.get_dynamic(const { &AnalysisInfo::of::<A>() }, subject)))
     }
 
     pub(crate) fn get_dynamic(&mut self, info: &'static AnalysisInfo, subject: Subject) -> Arc<dyn AnyAnalysis> {
@@ -131,6 +131,7 @@ impl Analyses {
         })
     }
 
+    #[inline]
     fn find(&self, name: &str) -> Option<Arc<dyn AnyAnalysis>> {
         self.cached.iter().find(|entry| entry.0.name == name).map(|entry| entry.1.clone())
     }
@@ -152,18 +153,24 @@ impl Analyses {
         let mut dropped = smallvec::SmallVec::<[&str; 8]>::new();
         self.cached.retain(|(info, _)| {
             let stays = keep(info) && !info.holds.iter().any(|held| dropped.contains(held));
-            dropped.extend((!stays).then_some(info.name));
+            if !stays {
+                dropped.push(info.name);
+            }
             stays
         });
         self.trace.extend(dropped.into_iter().filter(|_| self.is_traced).map(|name| ("Invalidating", name)));
     }
 
     pub(crate) fn invalidate(&mut self, preserved: &Preserved) {
-        self.retain(|info| preserved.claims(info));
+        if !preserved.is_unchanged() {
+            self.retain(|info| preserved.claims(info));
+        }
     }
 
     pub(crate) fn invalidate_one<A: Analysis>(&mut self, preserved: &Preserved) {
-        self.retain(|info| info.name != A::NAME || preserved.claims(info));
+        if !preserved.is_unchanged() {
+            self.retain(|info| info.name != A::NAME || preserved.claims(info));
+        }
     }
 }
 

@@ -92,7 +92,6 @@ impl Guard<'_> {
         let Some((home, _)) = self.unspilled(entry, value) else { return false };
         let last_reader = self.lifetimes.within(value, entry.block).last_reader;
         self.twins.eldest(self.code, home, value).is_some()
-            || (last_reader.is_some_and(|(_, user)| self.code.op(user) == Op::Phi)
-                && !self.lifetimes.is_live_out(value))
+            || (last_reader.is_some_and(|(_, user)| self.code.op(user).is_phi()) && !self.lifetimes.is_live_out(value))
     }
 }

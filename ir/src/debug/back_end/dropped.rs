@@ -16,7 +16,7 @@ impl Guard<'_> {
     pub(super) fn is_dropped(&mut self, entry: &Entry, record: &Record) -> bool {
         let code = self.code;
         let is_unused = |value: &Value| match value.as_inst() {
-            Some(inst) => code.op(inst) == Op::Phi && !code.is_used(inst),
+            Some(inst) => code.op(inst).is_phi() && !code.is_used(inst),
             None => {
                 entry.has_rival && entry.block != code.entry() && value.as_const().is_none() && !code.is_used(*value)
             }

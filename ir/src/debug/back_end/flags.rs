@@ -8,7 +8,7 @@ use smallvec::{SmallVec, smallvec};
 use super::Guard;
 use crate::constant::Const;
 use crate::debug::timeline::{Entry, Time};
-use crate::debug::{DebugInfo, Gap, Record};
+use crate::debug::{DebugInfo, Gap, Loss, Record};
 use crate::instruction::{BinaryOp, Op};
 use crate::value::{Inst, Value};
 
@@ -44,7 +44,7 @@ impl Guard<'_> {
         let readers = compares.iter().flat_map(|&compare| near(compare.into())).filter(wants_flags);
         let last = readers.map(|reader| self.timeline.time_of(reader)).max();
         // Any other use before the call holds it in its place.
-        let others = near(inst.into()).filter(|user| !compares.contains(user) && code.op(*user) != Op::Phi);
+        let others = near(inst.into()).filter(|user| !compares.contains(user) && !code.op(*user).is_phi());
         let held = others.map(|user| self.timeline.time_of(user) - 1).min().unwrap_or(Time::MAX);
         last.is_some_and(|read| self.lifetimes.has_call(block, time, read.min(held)))
     }
@@ -56,8 +56,8 @@ impl Guard<'_> {
         { local }.any(|inst| self.sinks_past_call(inst, entry.time))
     }
 
-    /// Moves each record with a rival down to the next call, if anything since the previous one sinks past that.
-    /// Returns whether any moved.
+    /// Moves each record with a rival down to the next call, if anything since the previous one sinks past that. Its
+    /// variable is unavailable on the way. Returns whether any moved.
     pub(super) fn gather_before_calls(&mut self, info: &mut DebugInfo) -> bool {
         let (code, mut any_moved) = (self.code, false);
         let mut entries =
@@ -75,7 +75,7 @@ impl Guard<'_> {
             if is_call(&end) && backwards.any(|inst| self.sinks_past_call(inst, end_time - 1)) {
                 for entry in stretch.into_iter().rev().filter(|entry| entry.before != end) {
                     info.overlay_push_front(Gap::before(code, end), entry.block, info[entry.id].clone());
-                    info.overlay_remove(entry.id);
+                    info.overlay_replace(entry.id, info[entry.id].ended(Loss::BackEndFault));
                     any_moved = true;
                 }
             }

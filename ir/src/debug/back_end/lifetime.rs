@@ -87,7 +87,7 @@ impl<'a> Lifetimes<'a> {
             let is_live_out =
                 self.timeline.definition(self.code, value).is_some_and(|(home, _)| self.leaves(home, &uses));
             let home = self.code.defining_block(value).unwrap_or(self.code.entry());
-            let is_exported = uses.iter().any(|&(block, _, user)| block != home || self.code.op(user) == Op::Phi);
+            let is_exported = uses.iter().any(|&(block, _, user)| block != home || self.code.op(user).is_phi());
             self.summaries.insert(value, Summary { is_exported, is_live_out, blocks });
         }
         &self.summaries[&value]
@@ -99,7 +99,7 @@ impl<'a> Lifetimes<'a> {
             value.is_global().then(|| self.global_uses.get_or_insert_with(|| global_uses(code)).get(&value));
         let locate = |slot| {
             let (block, user) = (code.use_block(slot), code.user(slot));
-            (block, timeline.time_of(if code.op(user) == Op::Phi { code.terminator(block) } else { user }), user)
+            (block, timeline.time_of(if code.op(user).is_phi() { code.terminator(block) } else { user }), user)
         };
         let mut uses: SmallVec<_> =
             code.uses(value).chain(untracked.flatten().into_iter().flatten().copied()).map(locate).collect();

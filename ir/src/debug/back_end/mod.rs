@@ -21,7 +21,6 @@ use super::dwarf::{ARG, ENTRY_VALUE, IMPLICIT_POINTER};
 use super::timeline::{Entry, Timeline};
 use super::{DebugInfo, DebugView, Expression, Gap, Loss, Record, RecordId, RecordKind, Unsettled};
 use crate::code::Code;
-use crate::instruction::Op;
 use crate::metadata::Metadata;
 use crate::module::{Context, Function};
 use crate::value::{Block, Inst};
@@ -86,11 +85,18 @@ impl Function {
 
 impl DebugView<'_> {
     fn suit_back_end(&mut self) {
-        let mut timeline = Timeline::tidying(self);
-        if Guard::new(self.context, self.code, &timeline).gather_before_calls(self.info) {
-            timeline = Timeline::tidying(self);
+        let timeline = Timeline::tidying(self);
+        let mut guard = Guard::new(self.context, self.code, &timeline);
+        if guard.gather_before_calls(self.info) {
+            let timeline = Timeline::tidying(self);
+            self.apply_remedies(Guard::new(self.context, self.code, &timeline));
+        } else {
+            self.apply_remedies(guard);
         }
-        let (timeline, mut guard) = (&timeline, Guard::new(self.context, self.code, &timeline));
+    }
+
+    fn apply_remedies(&mut self, mut guard: Guard) {
+        let timeline = guard.timeline;
         let mut plans: Vec<Plan> = timeline.entries().iter().map(|entry| self.plan(&mut guard, entry)).collect();
         endings::abandon_enclosed_records(self.info, timeline, &mut plans);
         timeline.entries().iter().zip(plans).for_each(|(entry, plan)| guard.carry_out(self.info, entry, plan));
@@ -152,7 +158,7 @@ impl<'a> Guard<'a> {
         // A record that has followed its operand into a slot also follows it out again, and is lost at the next call.
         let spilled = record.operands.first().copied().filter(|&value| {
             remedy == Remedy::Keep
-                && value.as_inst().is_some_and(|inst| self.code.op(inst) != Op::Phi)
+                && value.as_inst().is_some_and(|inst| !self.code.op(inst).is_phi())
                 && self.code.defining_block(value) == Some(entry.block)
         });
         let mut seen = FxHashSet::default();

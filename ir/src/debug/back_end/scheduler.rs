@@ -28,7 +28,7 @@ impl Guard<'_> {
         let eldest = self.twins.eldest(self.code, entry.block, value).unwrap_or(value);
         let Some((_, defined)) = self.unspilled(entry, eldest) else { return false };
         // So has an argument that only the entry needs.
-        eldest.as_inst().map_or_else(|| !self.lifetimes.is_exported(eldest), |inst| self.code.op(inst) != Op::Phi)
+        eldest.as_inst().map_or_else(|| !self.lifetimes.is_exported(eldest), |inst| !self.code.op(inst).is_phi())
             && self.lifetimes.has_call(entry.block, defined, entry.time)
     }
 

@@ -11,6 +11,7 @@ mod split;
 use std::ops::Range;
 
 use fxhash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 pub use self::dead_stores::{DeadStore, Staleness};
 pub use self::shadow::Shadow;
@@ -70,7 +71,7 @@ impl DebugView<'_> {
     /// Points each declare that reaches `object` through no-op casts and constant offsets straight at it.
     pub fn anchor_declares(&mut self, object: Value) {
         let (code, layout) = (self.code, &self.context.layout);
-        let mut pending = vec![(object, 0i64)];
+        let mut pending: SmallVec<[_; 4]> = smallvec::smallvec![(object, 0i64)];
         while let Some((base, offset)) = pending.pop() {
             for user in code.users(base) {
                 let Some((_, step)) = constant_step(code, layout, user).filter(|&(from, _)| from == base) else {
@@ -100,23 +101,19 @@ impl DebugView<'_> {
         objects.filter(|&object| self.code.type_of(object).is_pointer() && seen.insert(object)).collect()
     }
 
-    fn memory_records(&self, object: Value) -> Vec<RecordId> {
-        self.info
-            .records_naming(object)
-            .into_iter()
-            .filter(|&id| address_path(&self.info[id], object).is_some())
-            .collect()
+    fn memory_records(&self, object: Value) -> SmallVec<[RecordId; 4]> {
+        let mut records = self.info.records_naming(object);
+        records.retain(|id| address_path(&self.info[*id], object).is_some());
+        records
     }
 
     /// One record for each variable, or fragment, that every store to `object` assigns.
     fn homes(&self, object: Value) -> Vec<Record> {
-        let mut seen = FxHashSet::default();
-        let records = self.memory_records(object).into_iter().map(|id| &self.info[id]);
+        let (ids, mut seen) = (self.memory_records(object), FxHashSet::default());
+        let records = ids.iter().map(|&id| &self.info[id]);
         let homes = records.filter(|record| record.kind != RecordKind::Value || record.was_declare);
-        homes
-            .filter(|home| seen.insert((home.variable(&self.context.metadata), home.expression.fragment())))
-            .cloned()
-            .collect()
+        let part = |home: &Record| (home.variable(&self.context.metadata), home.expression.fragment());
+        homes.filter(|home| ids.len() == 1 || seen.insert(part(home))).cloned().collect()
     }
 
     /// Whether every store to the memory of `part` assigns its variable, going by the object's `homes`.
@@ -159,7 +156,7 @@ impl DebugView<'_> {
         let mut lowered = Vec::new();
         for &address in addresses {
             let mut assignments = self.memory_records(address);
-            assignments.retain(|&id| self.info[id].kind == RecordKind::Assign);
+            assignments.retain(|&mut id| self.info[id].kind == RecordKind::Assign);
             let stores = if assignments.is_empty() { FxHashMap::default() } else { self.linked_stores(address) };
             lowered.extend(assignments.into_iter().map(|id| (id, address, stores.get(&id).copied())));
         }

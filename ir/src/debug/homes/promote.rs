@@ -19,6 +19,9 @@ fn instruction_before(gap: Gap) -> Option<Inst> {
 impl DebugView<'_> {
     /// For when `object` is about to be replaced by SSA values: its variables follow `definitions` instead.
     pub fn promote(&mut self, object: Value, definitions: &[(Gap, Value)]) {
+        if self.info.records_naming(object).is_empty() {
+            return;
+        }
         let homes = self.homes(object);
         if self.memory_records(object).iter().any(|&id| self.info[id].kind == RecordKind::Value) {
             self.restate_after_stores(object, definitions, &homes);

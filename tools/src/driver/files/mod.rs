@@ -4,8 +4,10 @@ mod foreign;
 
 use std::fs;
 use std::io::{self, Read, Write};
+use std::ops::Deref;
 use std::path::{Path, PathBuf};
 
+use memmap2::Mmap;
 use mini_ir::Module;
 
 use super::arguments::Target;
@@ -14,6 +16,7 @@ use crate::diagnostic::Diagnostic;
 
 /// How many symbolic links the system would follow.
 const MAX_LINKS: usize = 40;
+const MIN_MAPPED_BYTES: u64 = 1 << 18;
 
 fn named(path: Option<&Path>) -> Option<&Path> {
     path.filter(|path| *path != Path::new("-"))
@@ -25,18 +28,28 @@ pub(crate) fn read_module(path: Option<&Path>) -> Result<Module, Stop> {
 
 pub(crate) fn read_module_for(path: Option<&Path>, target: &Target) -> Result<Module, Stop> {
     let name = named(path).map_or("<stdin>".into(), |path| path.display().to_string());
-    let mut text = Vec::new();
-    let outcome = match named(path) {
-        Some(path) => fs::File::open(path).and_then(|mut file| file.read_to_end(&mut text)),
-        None => io::stdin().read_to_end(&mut text),
-    };
-    outcome.or_else(|error| refuse(format!("cannot read {name}: {error}")))?;
+    let text = contents(named(path)).or_else(|error| refuse(format!("cannot read {name}: {error}")))?;
     Module::read_for(&text, target.mtriple.as_deref(), target.data_layout.as_deref()).or_else(|error| {
         match foreign::advice(named(path), &text) {
             Some(advice) => refuse(format!("{name} {advice}")),
             None => Err(Stop::Refused(Diagnostic::error(&name, &text, error.offset, &error.message).to_string())),
         }
     })
+}
+
+/// A large file is mapped: copying it would take a tenth of a run, on one core.
+fn contents(path: Option<&Path>) -> io::Result<Box<dyn Deref<Target = [u8]>>> {
+    let mut text = Vec::new();
+    match path.map(fs::File::open).transpose()? {
+        Some(file) if file.metadata()?.len() >= MIN_MAPPED_BYTES => {
+            // SAFETY: the bytes must not change while they are mapped, which is only while they are parsed. This program
+            // replaces files by renaming and never writes into one; of other programs it assumes the same as `opt` does.
+            return Ok(Box::new(unsafe { Mmap::map(&file) }?));
+        }
+        Some(mut file) => file.read_to_end(&mut text)?,
+        None => io::stdin().read_to_end(&mut text)?,
+    };
+    Ok(Box::new(text))
 }
 
 pub(crate) fn write(
