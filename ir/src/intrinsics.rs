@@ -1,13 +1,13 @@
 //! The intrinsics that passes know by name. LLVM gives these their attributes whatever the declaration says.
 
-use rayon::prelude::*;
+use cranelift_entity::EntityRef;
 
 use crate::attributes::{Facts, Has, Signature};
 use crate::effects::{MemoryEffects, ModRef};
 use crate::instruction::{BinaryOp, Flags, IntPredicate};
 use crate::intern::{Ident, Symbol};
 use crate::keyword::keywords;
-use crate::module::{Context, Function, Global, GlobalId};
+use crate::module::{Context, Global, GlobalId};
 use crate::types::Type;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -120,7 +120,8 @@ impl Intrinsic {
 pub struct Spares {
     declared: Vec<(Math, Type, GlobalId)>,
     on_memory: Vec<(&'static str, GlobalId, Signature)>,
-    added: Vec<GlobalId>,
+    /// Places among the globals.
+    added: std::ops::Range<usize>,
 }
 
 impl Spares {
@@ -132,13 +133,10 @@ impl Spares {
             .iter()
             .filter(|(_, global)| global.as_function().is_none_or(|header| header.intrinsic.is_some()));
         let existing: fxhash::FxHashMap<Ident, GlobalId> = intrinsics.map(|(id, global)| (global.name, id)).collect();
-        let mut spares = Self::default();
+        let (mut spares, first_added) = (Self::default(), context.globals.len());
         let mut provide = |name: &str, signature: Signature| {
             let name = Ident::Named(Symbol::new(name));
-            let id = existing.get(&name).copied().unwrap_or_else(|| {
-                spares.added.push(context.globals.next_key());
-                context.globals.push(declare(name, signature))
-            });
+            let id = existing.get(&name).copied().unwrap_or_else(|| context.globals.push(declare(name, signature)));
             context.globals[id].as_function().filter(|header| header.signature.ty == signature.ty).map(|_| id)
         };
         for function in [Abs, SMax, SMin, UMax, UMin, USubSat, BSwap, FShl, FShr] {
@@ -155,7 +153,7 @@ impl Spares {
             let signature = Signature::plain(Type::VOID, params);
             spares.on_memory.extend(provide(name, signature).map(|id| (name, id, signature)));
         }
-        spares
+        Self { added: first_added..context.globals.len(), ..spares }
     }
 
     fn signature(function: Math, ty: Type) -> Signature {
@@ -183,14 +181,8 @@ impl Spares {
         self.declared.iter().map(|spare| spare.2).chain(self.on_memory.iter().map(|spare| spare.1))
     }
 
-    /// The added declarations that nothing calls.
-    pub fn idle(&self, functions: &[Function]) -> Vec<GlobalId> {
-        let called_by = |function: &Function| {
-            let calls = function.code.all_insts().filter(|&inst| function.code.op(inst).signature().is_some());
-            let callees = calls.filter_map(|call| function.code.operands(call)[0].as_const()?.as_global());
-            callees.filter(|id| self.added.binary_search(id).is_ok()).collect::<Vec<_>>()
-        };
-        let called: fxhash::FxHashSet<GlobalId> = functions.par_iter().flat_map_iter(called_by).collect();
-        self.added.iter().copied().filter(|id| !called.contains(id)).collect()
+    /// Whether the input lacked this declaration.
+    pub(crate) fn is_added(&self, id: GlobalId) -> bool {
+        self.added.contains(&id.index())
     }
 }

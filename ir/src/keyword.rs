@@ -17,6 +17,13 @@ macro_rules! keywords {
                 }
             }
 
+            /// As [`Self::keyword`], filled up with zeros, and with its length.
+            #[inline]
+            pub fn padded(self) -> &'static ([u8; 32], usize) {
+                static WORDS: &[([u8; 32], usize)] = &[$($crate::keyword::pad($text)),*];
+                &WORDS[self as usize]
+            }
+
             /// The inverse of [`Self::keyword`].
             pub fn from_keyword(word: &[u8]) -> Option<Self> {
                 $(if word == $text.as_bytes() {
@@ -29,3 +36,9 @@ macro_rules! keywords {
 }
 
 pub(crate) use keywords;
+
+pub(crate) const fn pad(word: &str) -> ([u8; 32], usize) {
+    let mut padded = [0; 32];
+    padded.split_at_mut(word.len()).0.copy_from_slice(word.as_bytes());
+    (padded, word.len())
+}

@@ -170,9 +170,11 @@ impl DataLayout {
         Some(())
     }
 
+    #[inline]
     fn pointer(&self, ty: Type) -> &PointerLayout {
         let find = |space: u32| self.pointers.iter().rfind(|(other, _)| *other == space);
-        &ty.scalar().address_space().and_then(find).or_else(|| find(0)).expect("the defaults describe space 0").1
+        let space = if ty == Type::PTR { None } else { ty.scalar().address_space() };
+        &space.and_then(find).or_else(|| find(0)).expect("the defaults describe space 0").1
     }
 
     pub fn pointer_width(&self, pointer: Type) -> u32 {

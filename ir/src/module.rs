@@ -114,8 +114,6 @@ pub struct Context {
     pub(crate) has_sized_markers: bool,
     /// The intrinsics that function passes may introduce calls of.
     pub spares: crate::intrinsics::Spares,
-    /// The places among the globals of those that the input did not declare. They are written only if they are called.
-    pub(crate) added_spares: std::ops::Range<usize>,
     /// The node that stands for another in the body inlined at some call. Clones of the context share the table, so
     /// that the same edits give a function and its twin the same nodes.
     pub(crate) renewed_nodes: Arc<Mutex<FxHashMap<InlinedNode, Md>>>,

@@ -88,6 +88,8 @@ impl Type {
     pub const I8: Self = Self::int(8);
     pub const I32: Self = Self::int(32);
     pub const I64: Self = Self::int(64);
+    pub const FLOAT: Self = Self::float(FloatKind::Float);
+    pub const DOUBLE: Self = Self::float(FloatKind::Double);
     pub const PTR: Self = Self::pointer(0);
 
     pub const fn int(width: u32) -> Self {

@@ -24,8 +24,11 @@ fn lcssa(editor: &mut Editor, context: &mut PassContext) -> Preserved {
 
 /// Closes the loop and those inside it. Returns how many phis that took.
 pub(crate) fn close_nest(editor: &mut Editor, nest: Loop, dominators: &DomTree) -> usize {
-    let mut pending = Vec::with_capacity(8 * nest.blocks().len());
-    nest.blocks().iter().flat_map(|&block| editor.insts(block)).for_each(|inst| pending.push(inst));
+    let mut pending = Vec::new();
+    for &block in nest.blocks() {
+        let leaves_block = |&inst: &Inst| editor.users(inst).any(|user| editor.block_of(user) != block);
+        editor.insts(block).filter(leaves_block).for_each(|inst| pending.push(inst));
+    }
     let (loops, mut inserted) = (nest.info(), 0);
     while let Some(inst) = pending.pop() {
         let Some(home) = loops.loop_of(editor.block_of(inst)).filter(|_| editor.type_of(inst) != Type::TOKEN) else {

@@ -105,7 +105,7 @@ impl Code {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn link(&mut self, slot: Use) {
         let Some(head) = self.use_list(slot) else { return };
         let next = std::mem::replace(head, slot.into());

@@ -218,7 +218,8 @@ fn declares_frame_slot(code: &Code, record: &Record) -> bool {
 impl DebugInfo {
     /// Each reachable record that names an instruction which does not dominate it, with that instruction.
     pub(crate) fn undominated(&self, code: &Code, dominators: &DomTree) -> Vec<(RecordId, Value)> {
-        if !self.has_records() {
+        let names_no_result = |record: &Record| record.operands.iter().all(|operand| operand.as_inst().is_none());
+        if self.records().all(|id| declares_frame_slot(code, &self[id]) || names_no_result(&self[id])) {
             return Vec::new();
         }
         let mut passed = vec![false; code.inst_bound()];

@@ -28,9 +28,6 @@ macro_rules! in_format {
     };
 }
 
-pub(crate) const DOUBLE: Type = Type::float(FloatKind::Double);
-pub(crate) const FLOAT: Type = Type::float(FloatKind::Float);
-
 fn width_of(number: Type) -> u32 {
     number.primitive_width().expect("an integer or a float") as u32
 }
@@ -57,18 +54,18 @@ where
 /// Rounds if the format is wider than a double.
 pub(crate) fn to_double(ty: Type, value: Int) -> Outcome<f64> {
     Ok(match ty {
-        DOUBLE => f64::from_bits(value.unsigned() as u64),
-        FLOAT => f32::from_bits(value.unsigned() as u32).into(),
-        _ => f64::from_bits(convert(ty, DOUBLE, value)?.unsigned() as u64),
+        Type::DOUBLE => f64::from_bits(value.unsigned() as u64),
+        Type::FLOAT => f32::from_bits(value.unsigned() as u32).into(),
+        _ => f64::from_bits(convert(ty, Type::DOUBLE, value)?.unsigned() as u64),
     })
 }
 
 pub(crate) fn from_double(ty: Type, value: f64) -> Outcome<Int> {
     let double = Int::new(64, value.to_bits().into());
     match ty {
-        DOUBLE => Ok(double),
-        FLOAT => Ok(Int::new(32, (value as f32).to_bits().into())),
-        _ => convert(DOUBLE, ty, double),
+        Type::DOUBLE => Ok(double),
+        Type::FLOAT => Ok(Int::new(32, (value as f32).to_bits().into())),
+        _ => convert(Type::DOUBLE, ty, double),
     }
 }
 
@@ -115,7 +112,7 @@ pub(super) fn holds(predicate: FloatPredicate, order: Option<Ordering>) -> bool 
 
 /// `None` is poison.
 pub(crate) fn compute(op: Op, source: Type, ty: Type, values: &[Int]) -> Outcome<Option<Int>> {
-    let (width, value, is_native) = (width_of(ty), values[0], |ty: Type| matches!(ty, FLOAT | DOUBLE));
+    let (width, value, is_native) = (width_of(ty), values[0], |ty: Type| matches!(ty, Type::FLOAT | Type::DOUBLE));
     let of_bits = |bits: u128| Int::new(width, bits as i128);
     Ok(Some(match op {
         Op::FNeg => of_bits(value.unsigned() ^ 1 << (width - 1)),
@@ -144,7 +141,7 @@ pub(crate) fn compute(op: Op, source: Type, ty: Type, values: &[Int]) -> Outcome
 }
 
 fn to_integer(source: Type, value: Int, width: u32, signed: bool) -> Outcome<Option<Int>> {
-    if matches!(source, FLOAT | DOUBLE) && width <= 64 {
+    if matches!(source, Type::FLOAT | Type::DOUBLE) && width <= 64 {
         let real = to_double(source, value)?;
         let (whole, result) = (real as i128, Int::new(width, real as i128));
         return Ok((!real.is_nan() && whole == if signed { result.signed() } else { result.unsigned() as i128 })

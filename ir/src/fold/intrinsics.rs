@@ -1,5 +1,7 @@
 //! The intrinsics, and the functions of `<math.h>`, that compute one scalar from others.
 
+use std::cmp::Ordering;
+
 use super::floats::{self, Outcome};
 use crate::{BinaryOp, Flags, Int, IntPredicate, Type};
 
@@ -72,11 +74,16 @@ pub(crate) fn real(name: &str) -> Option<(RealFunction, usize)> {
         "hypot" => binary(|x| x[0].hypot(x[1])),
         "fmod" => binary(|x| x[0] % x[1]),
         "copysign" => binary(|x| x[0].copysign(x[1])),
-        "fmin" | "minnum" => binary(|x| x[0].min(x[1])),
-        "fmax" | "maxnum" => binary(|x| x[0].max(x[1])),
+        "fmin" | "minnum" => binary(|x| extremum(x, Ordering::Less)),
+        "fmax" | "maxnum" => binary(|x| extremum(x, Ordering::Greater)),
         "fma" => Some((|x| x[0].mul_add(x[1], x[2]), 3)),
         _ => None,
     }
+}
+
+/// A NaN gives way to a number. Unlike in `f64::min`, -0 is less than +0.
+fn extremum(x: &[f64], wanted: Ordering) -> f64 {
+    if x[1].is_nan() || !x[0].is_nan() && x[0].total_cmp(&x[1]) == wanted { x[0] } else { x[1] }
 }
 
 fn like(model: Int, value: i128) -> Option<Int> {

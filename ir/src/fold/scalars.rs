@@ -33,8 +33,7 @@ impl Const {
 
     /// The value of a `float` or a `double`.
     pub fn as_f64(self) -> Option<f64> {
-        matches!(self.ty(), floats::FLOAT | floats::DOUBLE)
-            .then(|| floats::to_double(self.ty(), self.as_bits()?).ok())?
+        matches!(self.ty(), Type::FLOAT | Type::DOUBLE).then(|| floats::to_double(self.ty(), self.as_bits()?).ok())?
     }
 
     /// `value`, rounded to the floating-point type `ty`.
@@ -132,6 +131,6 @@ fn call_on_scalars(function: Math, ty: Type, arguments: &[Const]) -> Option<Cons
         number.as_f64().is_some_and(f64::is_finite)
             && number.as_bits().is_some_and(|bits| matches!(floats::is_subnormal(number.ty(), bits), Ok(false)))
     };
-    (arguments.iter().all(is_ordinary) && (function != Math::Fma || ty == floats::DOUBLE)).then_some(())?;
+    (arguments.iter().all(is_ordinary) && (function != Math::Fma || ty == Type::DOUBLE)).then_some(())?;
     Some(or_poison(ty, Lanewise::Real(compute).apply(ty, &values).ok()?)).filter(is_ordinary)
 }

@@ -109,9 +109,14 @@ impl Node {
             }
             Content::Expression(_) => {}
             Content::Descriptor(kind, fields) => {
-                for round in 0..3 {
-                    let nodes = fields.iter().filter_map(|&(key, operand)| Some((key, operand.as_node()?)));
-                    nodes.filter(|&(key, _)| kind.numbering_round(key) == round).for_each(|(_, node)| visit(node));
+                // A bit for each field that names a node, in the word of its round.
+                let mut places = 0u128;
+                for (place, &(key, operand)) in (0..).zip(fields) {
+                    places |= u128::from(operand.as_node().is_some()) << (32 * kind.numbering_round(key) + place);
+                }
+                while places != 0 {
+                    fields[places.trailing_zeros() as usize % 32].1.as_node().map(&mut visit);
+                    places &= places - 1;
                 }
             }
         }

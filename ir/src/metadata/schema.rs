@@ -149,6 +149,8 @@ pub struct Field {
 /// The fields of one kind of descriptor.
 pub struct Schema {
     pub fields: Vec<Field>,
+    /// The [`label`] of each of `fields`.
+    labels: Vec<(u128, u128)>,
     /// A bit for each of `fields`.
     pub(crate) required: u32,
 }
@@ -156,15 +158,19 @@ pub struct Schema {
 impl Schema {
     /// The place of the field whose name `text` begins with. Fields usually come in order, from `likeliest` on.
     #[inline]
-    pub(crate) fn place_at(&self, text: &[u8], likeliest: usize) -> Option<usize> {
-        let word = &text[..word_length(text)];
-        let is_named = |field: &Field| {
-            let name = field.name.as_bytes();
-            name.len() == word.len() && name.first() == word.first() && name == word
-        };
-        let later = self.fields[likeliest..].iter().position(is_named).map(|distance| likeliest + distance);
-        later.or_else(|| self.fields.iter().position(is_named))
+    pub(crate) fn place_of(&self, text: &[u8], likeliest: usize) -> Option<usize> {
+        let by_label = text.first_chunk().map(|&head| u128::from_le_bytes(head)).and_then(|head| {
+            let distance = self.labels[likeliest..].iter().position(|&(bytes, mask)| head & mask == bytes)?;
+            Some(likeliest + distance)
+        });
+        by_label.or_else(|| self.fields.iter().position(|field| field.name.as_bytes() == &text[..word_length(text)]))
     }
+}
+
+/// `name:` as the low bytes of a number, and a mask of those. If it does not fit, a pair that matches nothing.
+fn label(name: &str) -> (u128, u128) {
+    let bytes = name.bytes().chain([b':']).rev().fold(0, |later, byte| later << 8 | u128::from(byte));
+    15usize.checked_sub(name.len()).map_or((1, 0), |spare| (bytes, u128::MAX >> (8 * spare)))
 }
 
 impl DiKind {
@@ -179,7 +185,7 @@ impl DiKind {
                 required |= u32::from(name != word) << fields.len();
                 fields.push(Field { key, name, class: self.class_of(key) });
             }
-            Schema { fields, required }
+            Schema { labels: fields.iter().map(|field| label(field.name)).collect(), fields, required }
         })
     }
 

@@ -1,6 +1,7 @@
 //! A function's body: its blocks, and what stands around each instruction.
 
 use std::ops::{Deref, DerefMut};
+use std::sync::LazyLock;
 
 use cranelift_entity::EntityRef;
 use fxhash::{FxHashMap, FxHashSet};
@@ -25,6 +26,9 @@ use crate::verify::{Site, verify_code, verify_debug_info};
 /// No tables are sized for a function whose lines are shorter than this on average.
 const MIN_LINE: usize = 16;
 const MAX_ATTACHMENTS: usize = 100;
+
+/// Nearly every load and store from C has one.
+static TBAA: LazyLock<Symbol> = LazyLock::new(|| Symbol::new("tbaa"));
 
 pub(super) struct Body {
     pub(super) function: Function,
@@ -136,7 +140,7 @@ pub(super) fn read_body(mut parser: Parser, id: GlobalId) -> Result<Body> {
 }
 
 impl<'a> BodyParser<'a> {
-    #[inline]
+    #[inline(never)]
     pub(super) fn value(&mut self, ty: Type) -> Result<Value> {
         if self.peek() != b'%' {
             return self.constant_value(ty);
@@ -163,9 +167,19 @@ impl<'a> BodyParser<'a> {
         if self.is_in_phi {
             self.code.attach(inst, self.code.entry(), self.last_prelude.replace(inst));
         } else {
-            self.code.append(inst, Block::new(self.code.block_bound() - 1));
+            self.code.append(inst, self.current_block());
         }
         inst.into()
+    }
+
+    pub(super) fn add_record(&mut self, record: Record) -> Parsed {
+        let block = self.current_block();
+        self.records.push((self.code.last(block).map_or(Gap::Start(block), Gap::After), record));
+        Parsed::Record
+    }
+
+    fn current_block(&self) -> Block {
+        Block::new(self.code.block_bound() - 1)
     }
 
     /// Notes that the instruction being read is a lifetime marker in its old form.
@@ -190,11 +204,14 @@ impl<'a> BodyParser<'a> {
             let name = (self.peek() == b'%')
                 .then(|| self.sigil_name().and_then(|name| self.expect(b'=').map(|()| name)))
                 .transpose()?;
-            let parsed = if self.peek() == b'#' { Parsed::Record(self.record()?) } else { self.instruction()? };
+            let parsed = if self.peek() == b'#' {
+                self.record().map(|record| self.add_record(record))?
+            } else {
+                self.instruction()?
+            };
             let (op, ty, flags) = match parsed {
                 Parsed::Inst(op, ty, flags) if ty != Type::VOID || name.is_none() => (op, ty, flags),
-                Parsed::Record(record) if name.is_none() => {
-                    self.records.push((self.code.last(block).map_or(Gap::Start(block), Gap::After), record));
+                Parsed::Record if name.is_none() => {
                     self.record_offsets.push(offset);
                     accepts_phis = false;
                     continue;
@@ -234,7 +251,7 @@ impl<'a> BodyParser<'a> {
             if of_code.entries().len() >= MAX_ATTACHMENTS {
                 return self.fail(format!("an instruction has at most {MAX_ATTACHMENTS} attachments"));
             }
-            let (kind, node) = self.attachment()?;
+            let (kind, node) = if self.eat_word("!tbaa") { (*TBAA, self.node()?) } else { self.attachment()? };
             let for_code = match kind.bytes() {
                 b"DIAssignID" | b"heapallocsite" => None,
                 b"llvm.loop" => *self

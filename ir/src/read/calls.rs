@@ -36,7 +36,7 @@ impl<'a> BodyParser<'a> {
 
         let (start, intrinsic) = (self.at, self.intrinsic_name());
         if let Some(kind) = intrinsic.as_deref().and_then(debug_intrinsic) {
-            return self.record_from_call(kind, start).map(Parsed::Record);
+            return self.record_from_call(kind, start).map(|record| self.add_record(record));
         }
         let callee = if intrinsic.is_some() { Const::poison(pointer).into() } else { self.value(pointer)? };
         self.push_operand(callee, pointer);

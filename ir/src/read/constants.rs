@@ -45,7 +45,7 @@ pub(super) fn begins_constant(word: &[u8]) -> bool {
 
 impl Parser<'_> {
     /// Takes any of the `allowed` flags, in any order.
-    #[inline]
+    #[inline(always)]
     pub(super) fn flags(&mut self, allowed: Flags) -> Flags {
         let named = |word: &[u8]| {
             let is_it = |&&(flag, name): &&(Flags, &str)| name.as_bytes() == word && allowed.contains(flag);
@@ -101,10 +101,10 @@ impl Parser<'_> {
 
     #[inline]
     pub(super) fn integer(&mut self, ty: Type) -> Result<Const> {
-        match short_decimal(self.rest()).filter(|_| ty.int_width() <= Some(Int::MAX_WIDTH)) {
-            Some(_) => Ok(Const::int(ty, self.number()?)),
-            None => self.unusual_integer(ty),
-        }
+        let short = short_decimal(self.rest()).filter(|_| ty.int_width() <= Some(Int::MAX_WIDTH));
+        let Some((number, length)) = short else { return self.unusual_integer(ty) };
+        self.advance(length);
+        Ok(Const::int(ty, number.into()))
     }
 
     fn unusual_integer(&mut self, ty: Type) -> Result<Const> {

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::scan::{find_any, is_word_byte, short_decimal, word_length};
+use super::scan::{find_any, is_word_byte, short_decimal, space_length, word_length};
 use super::{ReadError, Result};
 
 /// Whether each byte is white space, or may begin a comment.
@@ -15,6 +15,11 @@ const MAY_BE_SKIPPED: [bool; 256] = {
     }
     table
 };
+
+#[inline(always)]
+fn begins_token(byte: u8) -> bool {
+    !MAY_BE_SKIPPED[usize::from(byte)]
+}
 
 /// What follows a sigil, as written.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -53,33 +58,11 @@ impl<'a> Cursor<'a> {
     pub(super) fn advance(&mut self, length: usize) {
         let end = self.at + length;
         self.last_end = end;
-        let next = end + usize::from(self.text.get(end) == Some(&b' '));
-        self.at = next;
-        if self.text.get(next).is_some_and(|&byte| MAY_BE_SKIPPED[byte as usize]) {
-            self.skip_space();
-        }
-    }
-
-    #[inline(never)]
-    fn skip_space(&mut self) {
-        let is_space = |byte: &&u8| matches!(byte, b' ' | b'\n' | b'\t' | b'\r');
-        loop {
-            self.at += self.rest().iter().take_while(is_space).count();
-            if !(matches!(self.peek(), b';' | b'/') && self.skip_comment()) {
-                return;
-            }
-        }
-    }
-
-    #[inline(never)]
-    fn skip_comment(&mut self) -> bool {
-        let length = match self.rest() {
-            rest @ [b';', ..] => Some(find_any(rest, [b'\n', b'\r']).unwrap_or(rest.len())),
-            [b'/', b'*', rest @ ..] => memchr::memmem::find(rest, b"*/").map(|end| end + 4),
-            _ => None,
+        self.at = match self.text.get(end..end + 2) {
+            Some(&[b' ', next]) if begins_token(next) => end + 1,
+            Some(&[next, _]) if begins_token(next) => end,
+            _ => next_token(self.text, end),
         };
-        self.at += length.unwrap_or(0);
-        length.is_some()
     }
 
     /// The cursor stops at a comment only if that has no end.
@@ -236,13 +219,13 @@ impl<'a> Cursor<'a> {
     }
 
     /// The name after the sigil that the cursor stands at.
-    #[inline]
+    #[inline(always)]
     pub(super) fn sigil_name(&mut self) -> Result<RawName<'a>> {
         self.at += 1;
         self.name()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn name(&mut self) -> Result<RawName<'a>> {
         if self.peek().is_ascii_digit()
             && let Some((number, length)) = short_decimal(self.rest())
@@ -300,7 +283,7 @@ impl<'a> Cursor<'a> {
                     let length = memchr::memchr(b'"', &self.rest()[1..]);
                     self.at += length.map_or_else(|| self.fail("this string is never closed"), Ok)? + 2;
                 }
-                b';' | b'/' if self.skip_comment() => {}
+                b';' | b'/' if let Some(length) = comment_length(self.rest()) => self.at += length,
                 b'/' => self.at += self.refuse_open_comment().map(|()| 1)?,
                 byte => {
                     depth = if byte == open { depth + 1 } else { depth - 1 };
@@ -314,6 +297,38 @@ impl<'a> Cursor<'a> {
             }
         }
         ReadError::at(start, format!("this '{}' is never closed", open as char))
+    }
+}
+
+/// Where the first token from `at` on begins.
+#[inline(never)]
+fn next_token(text: &[u8], at: usize) -> usize {
+    match text.get(at..at + 4) {
+        Some(&[b'\n', b' ', b' ', next]) if begins_token(next) => at + 3,
+        Some(&[b'\n', next, ..]) if begins_token(next) => at + 1,
+        _ => skip_space(text, at),
+    }
+}
+
+#[inline(never)]
+fn skip_space(text: &[u8], mut at: usize) -> usize {
+    loop {
+        at += space_length(&text[at..]);
+        let Some(length) = comment_length(&text[at..]) else { return at };
+        at += length;
+    }
+}
+
+#[inline(always)]
+fn comment_length(text: &[u8]) -> Option<usize> {
+    #[cold]
+    fn of_block_comment(rest: &[u8]) -> Option<usize> {
+        memchr::memmem::find(rest, b"*/").map(|end| end + 4)
+    }
+    match text {
+        [b';', ..] => Some(find_any(text, [b'\n', b'\r']).unwrap_or(text.len())),
+        [b'/', b'*', rest @ ..] => of_block_comment(rest),
+        _ => None,
     }
 }
 

@@ -4,7 +4,6 @@ use super::body::BodyParser;
 use super::parser::Lists;
 use super::{ReadError, Result};
 use crate::constant::{Const, ConstKind};
-use crate::debug::Record;
 use crate::instruction::{
     Access, AtomicOrdering, BinaryOp, CastOp, Flags, FloatPredicate, IntPredicate, MemberPath, Op, RmwOp, SyncScope,
 };
@@ -17,7 +16,8 @@ use crate::verify::result_type;
 pub(super) enum Parsed {
     /// The operands are left in the parser.
     Inst(Op, Type, Flags),
-    Record(Record),
+    /// A debug record, which has been added.
+    Record,
 }
 
 pub(super) fn begins_instruction(word: &[u8]) -> bool {
@@ -32,14 +32,14 @@ pub(super) fn begins_instruction(word: &[u8]) -> bool {
 }
 
 impl BodyParser<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn push_operand(&mut self, value: Value, ty: Type) {
         self.operands.push(value);
         self.operand_types.push(ty);
     }
 
     /// Reads an operand whose type is not written.
-    #[inline]
+    #[inline(always)]
     fn operand_of(&mut self, ty: Type) -> Result<()> {
         self.value(ty).map(|value| self.push_operand(value, ty))
     }

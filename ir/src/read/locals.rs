@@ -52,7 +52,7 @@ impl Locals {
     }
 
     /// Binds `value` to `name`, or to the next number.
-    #[inline]
+    #[inline(always)]
     pub(super) fn define(&mut self, code: &mut Code, name: Option<RawName>, value: Value, offset: usize) -> Result<()> {
         let number = match name {
             Some(RawName::Named(text)) if !text.is_empty() => {
@@ -94,7 +94,7 @@ impl Locals {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn refer(&mut self, code: &mut Code, name: RawName, ty: Type, offset: usize) -> Result<Value> {
         let key = match name {
             RawName::Named(text) => Key::Named(self.intern(code, &text)),

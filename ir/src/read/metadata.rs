@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::cursor::parse_unsigned;
 use super::parser::{Lists, Parser};
-use super::scan::short_decimal;
+use super::scan::{number_after, short_decimal, word_length};
 use super::{ReadError, Result};
 use crate::debug::{Expression, dwarf};
 use crate::intern::Symbol;
@@ -13,17 +13,24 @@ use crate::metadata::{Content, Location, Md, MdOperand, Node};
 use crate::verify::check_node;
 
 impl<'a> Parser<'a> {
-    /// `!0 = ...`, which must end at `end`.
-    pub(super) fn node_definition(&mut self, end: usize) -> Result<Node> {
-        let itself = MdOperand::Node(self.node()?);
+    /// `!0 = ...`, which defines `itself` and must end at `end`.
+    #[inline]
+    pub(super) fn node_definition(&mut self, itself: Md, end: usize) -> Result<Node> {
+        let digits = word_length(&self.rest()[1..]);
+        self.advance(1 + digits);
         self.expect(b'=')?;
-        let (distinct, content) = (self.eat_word("distinct"), self.content()?);
+        let distinct = self.eat_word("distinct");
+        let content = match self.tidy_location() {
+            Some(location) => Content::Location(location),
+            None => self.content()?,
+        };
         // Only now, since the lexer is slow on the last bytes of its text.
         self.text = &self.text[..end.max(self.at)];
         self.expect_end()?;
         // Old loop ids and alias scopes were kept apart by naming themselves.
         Ok(Node {
-            distinct: distinct || matches!(&content, Content::Tuple(operands) if operands.contains(&itself)),
+            distinct: distinct
+                || matches!(&content, Content::Tuple(operands) if operands.contains(&MdOperand::Node(itself))),
             content,
         })
     }
@@ -121,7 +128,24 @@ impl<'a> Parser<'a> {
         }
     }
 
-    #[inline]
+    /// Takes a location that is spelled just as LLVM writes one. Those are most of a module's nodes, and need no lexing.
+    #[inline(always)]
+    fn tidy_location(&mut self) -> Option<Location> {
+        let (rest, nodes) = (&mut self.rest(), &self.scope.nodes);
+        let (line, column) = (number_after("!DILocation(line: ", rest)?, number_after(", column: ", rest).unwrap_or(0));
+        let scope = nodes.get(number_after(", scope: !", rest)?)?;
+        let call = number_after(", inlinedAt: !", rest).map_or(Some(None), |number| nodes.get(number).map(Some))?;
+        let location = Location {
+            atom_group: number_after(", atomGroup: ", rest).unwrap_or(0),
+            atom_rank: number_after(", atomRank: ", rest).unwrap_or(0).try_into().ok()?,
+            ..Location::new(line, column.try_into().ok()?, scope, call)
+        };
+        let length = self.rest().len() - rest.strip_prefix(b")")?.len();
+        self.advance(length);
+        Some(location)
+    }
+
+    #[inline(never)]
     fn location(&mut self) -> Result<Location> {
         let (start, mut scope) = (self.at, None);
         let mut location = Location::new(0, 0, Md::from_u32(0), None);
@@ -169,7 +193,7 @@ impl<'a> Parser<'a> {
         let (start, schema) = (self.at, kind.schema());
         let (mut values, mut seen, mut next) = ([MdOperand::Null; MAX_FIELDS], 0u32, 0);
         self.each(b"()", |parser| {
-            let Some(place) = schema.place_at(parser.rest(), next) else { return parser.unknown_field(kind.keyword()) };
+            let Some(place) = schema.place_of(parser.rest(), next) else { return parser.unknown_field(kind.keyword()) };
             if seen >> place & 1 != 0 {
                 return parser.fail("this field is given twice");
             }
@@ -191,16 +215,20 @@ impl<'a> Parser<'a> {
         Ok(Content::Descriptor(kind, (0..count).map(next_field).collect()))
     }
 
-    #[inline]
+    #[inline(always)]
     fn field_value(&mut self, key: Key, class: Class) -> Result<MdOperand> {
         match (class, self.peek()) {
             (Class::Text, _) | (Class::Anything, b'"') => Ok(MdOperand::Text(Symbol::new(self.string()?))),
             (Class::Boolean, _) => Ok(MdOperand::Word(Symbol::new(self.boolean()?))),
             (Class::Number, _) | (Class::Anything, b'0'..=b'9' | b'-') => match short_decimal(self.rest()) {
-                Some(_) => self.number().map(MdOperand::Number),
+                Some((number, length)) => {
+                    self.advance(length);
+                    Ok(MdOperand::Number(number))
+                }
                 None => self.keyword(field_number, "a number"),
             },
             (Class::Enumerators, _) => self.enumerators(key),
+            (_, b'!') if self.peek_at(1).is_ascii_digit() => self.node().map(MdOperand::Node),
             (Class::Tuple, b'{') if key == Key::Operands => {
                 let operands = self.list(b"{}", Self::metadata_operand)?;
                 Ok(MdOperand::Node(self.context.metadata.uniqued(Content::Tuple(operands[..].into()))))
@@ -220,8 +248,7 @@ impl<'a> Parser<'a> {
         if self.peek() != b'|' {
             return Ok(MdOperand::Word(Symbol::new(first)));
         }
-        let mut text = Vec::with_capacity(128);
-        text.extend_from_slice(first);
+        let mut text = SmallVec::<[u8; 128]>::from_slice(first);
         while self.eat(b'|') {
             text.extend_from_slice(b" | ");
             text.extend_from_slice(enumerator(self)?);

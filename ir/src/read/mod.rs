@@ -36,7 +36,7 @@ use self::outline::{Outline, Span};
 use self::parser::{NodeNumbers, Parser, Scope};
 use self::preamble::Target;
 use self::records::debug_intrinsic;
-pub(crate) use self::scan::{find_any, is_word_byte, word_length};
+pub(crate) use self::scan::{is_word_byte, plain_length, word_length};
 use self::upgrade::OldForm;
 use crate::intrinsics::Spares;
 use crate::metadata::{Content, Md, Metadata, Node};
@@ -115,9 +115,8 @@ fn read_module(text: &[u8], target: Target) -> Result<Module> {
     let is_defined = |id: GlobalId| context.globals[id].as_function().is_some_and(|header| header.is_defined);
     let definitions: Vec<_> = context.globals.keys().zip(global_spans).filter(|&(id, _)| is_defined(id)).collect();
     let functions = read_bodies(&definitions, &mut scope, &mut context)?;
-    let (space, declared) = (context.layout.program_address_space, context.globals.len());
+    let space = context.layout.program_address_space;
     context.spares = Spares::declare(&mut context, |name, signature| Global::intrinsic(name, signature, space));
-    context.added_spares = declared..context.globals.len();
     Ok(Module { context, functions })
 }
 
@@ -182,8 +181,9 @@ fn number_nodes(outline: &Outline, scope: &mut Scope) -> Result<()> {
 
 fn read_metadata(outline: &Outline, scope: &mut Scope, context: &mut Context) -> Result<()> {
     context.metadata = Arc::new(Metadata::reserving(outline.nodes.len()));
-    let read =
-        |&Span { start, end }| Parser::new(scope, context, Span { start, end: scope.text.len() }).node_definition(end);
+    let read = |(place, &Span { start, end })| {
+        Parser::new(scope, context, Span { start, end: scope.text.len() }).node_definition(Md::new(place), end)
+    };
     // The room at the end is for nodes that are written inline.
     let mut nodes = Vec::with_capacity(outline.nodes.len() * 9 / 8);
     let errors = Mutex::new(None::<Box<ReadError>>);
@@ -192,7 +192,8 @@ fn read_metadata(outline: &Outline, scope: &mut Scope, context: &mut Context) ->
         *earliest = earliest.take().into_iter().chain([error]).min_by_key(|error| error.offset);
         Node { distinct: true, content: Content::Tuple(Box::default()) }
     };
-    nodes.par_extend(outline.nodes.par_iter().with_max_len(1024).map(|span| read(span).unwrap_or_else(keep_earliest)));
+    let spans = outline.nodes.par_iter().enumerate().with_max_len(1024);
+    nodes.par_extend(spans.map(|span| read(span).unwrap_or_else(keep_earliest)));
     errors.into_inner().map_or(Ok(()), Err)?;
     let unfinished = Arc::into_inner(std::mem::take(&mut context.metadata)).expect("no parser is left");
     let (metadata, representatives) = unfinished.finish(nodes);

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::Result;
 use super::cursor::{Cursor, RawName};
-use super::scan::find_any;
+use super::scan::{find_any, number_after};
 
 const BYTES_PER_STRETCH: usize = 1 << 18;
 
@@ -65,6 +65,11 @@ impl<'a> Outline<'a> {
         let (mut outline, mut cursor) = (Self::default(), Cursor::new(text, start));
         let mut current: Option<(EntityKind, usize)> = None;
         while !cursor.is_at_end() {
+            while let Some((number, length)) = lone_node(cursor.rest()).filter(|_| cursor.at < limit) {
+                outline.node_numbers.push(number);
+                outline.close(current.replace((EntityKind::Node, cursor.at)), cursor.at);
+                cursor.at += length;
+            }
             let start = cursor.at;
             let begins_entity = || Self::default().step(&mut { cursor }).is_ok_and(|kind| kind.is_some());
             if start >= limit && begins_entity() {
@@ -90,6 +95,7 @@ impl<'a> Outline<'a> {
         self.named_metadata.extend(later.named_metadata);
     }
 
+    #[inline]
     fn close(&mut self, entity: Option<(EntityKind, usize)>, end: usize) {
         let (list, start) = match entity {
             Some((EntityKind::Preamble, start)) => (&mut self.preamble, start),
@@ -116,9 +122,6 @@ impl<'a> Outline<'a> {
                 match (sigil, name, cursor.eat(b'=')) {
                     (b'!', RawName::Numbered(number), true) => {
                         self.node_numbers.push(number);
-                        if let Some(length) = lone_node_length(cursor.rest()) {
-                            cursor.advance(length);
-                        }
                         return Ok(Some(EntityKind::Node));
                     }
                     (b'@', name, true) => {
@@ -150,17 +153,19 @@ impl<'a> Outline<'a> {
     }
 }
 
-/// The length of a node that has the rest of its line to itself and is followed by another, as nearly all are.
+/// The number and length of a node that has the rest of its line to itself and is followed by another, as nearly all are.
 ///
 /// Its brackets need no matching then: on the way stands no `=` or `@`, so no other definition or declaration.
-#[inline]
-fn lone_node_length(text: &[u8]) -> Option<usize> {
-    let mut at = 0;
+#[inline(always)]
+fn lone_node(text: &[u8]) -> Option<(u32, usize)> {
+    let mut rest = text;
+    let number = number_after("!", &mut rest)?;
+    let mut at = text.len() - rest.strip_prefix(b" = ")?.len();
     loop {
         at += find_any(&text[at..], *b"\n\"=@;/")?;
         match text[at..] {
             [b'"', ref rest @ ..] => at += find_any(rest, [b'"'])? + 2,
-            [b'\n', b'!', b'0'..=b'9', ..] if matches!(text[..at], [.., b')' | b'}']) => return Some(at + 1),
+            [b'\n', b'!', b'0'..=b'9', ..] if matches!(text[..at], [.., b')' | b'}']) => return Some((number, at + 1)),
             _ => return None,
         }
     }

@@ -44,10 +44,15 @@ pub(super) struct NodeNumbers {
 }
 
 impl NodeNumbers {
-    #[inline]
+    #[inline(always)]
     pub(super) fn get(&self, number: u32) -> Option<Md> {
-        let place = self.places.as_ref().map_or(Some(number), |places| places.get(&number).copied())? as usize;
+        let place = if self.places.is_none() { number } else { self.place_of(number)? } as usize;
         (place < self.count).then(|| self.nodes.get(place).copied().unwrap_or(Md::new(place)))
+    }
+
+    #[inline(never)]
+    fn place_of(&self, number: u32) -> Option<u32> {
+        self.places.as_ref()?.get(&number).copied()
     }
 }
 

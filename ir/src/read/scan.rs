@@ -31,7 +31,12 @@ fn find(text: &[u8], marks: impl Fn(u8x16) -> u8x16) -> Option<usize> {
             _ => rest = later,
         }
     }
-    Some(text.len() - rest.len() + first_mark(padded(rest))).filter(|&place| place < text.len())
+    // What the last chunk shares with the one before it has no mark.
+    let place = match text.last_chunk() {
+        Some(&last) => text.len() - 16 + first_mark(last),
+        None => first_mark(padded(text)),
+    };
+    (place < text.len()).then_some(place)
 }
 
 #[cold]
@@ -43,23 +48,41 @@ fn padded<const N: usize>(tail: &[u8]) -> [u8; N] {
 
 /// Like `memchr`, for several bytes, and quick to start.
 #[inline(always)]
-pub(crate) fn find_any<const N: usize>(text: &[u8], wanted: [u8; N]) -> Option<usize> {
-    find(text, |bytes| wanted.iter().fold(u8x16::ZERO, |hits, &byte| hits | bytes.simd_eq(u8x16::splat(byte))))
+pub(super) fn find_any<const N: usize>(text: &[u8], wanted: [u8; N]) -> Option<usize> {
+    find(text, |bytes| any_of(bytes, wanted))
+}
+
+#[inline(always)]
+fn any_of<const N: usize>(bytes: u8x16, wanted: [u8; N]) -> u8x16 {
+    wanted.iter().fold(u8x16::ZERO, |hits, &byte| hits | bytes.simd_eq(u8x16::splat(byte)))
 }
 
 /// How many bytes at the start of `text` satisfy [`is_word_byte`].
 #[inline(always)]
 pub(crate) fn word_length(text: &[u8]) -> usize {
+    find(text, |bytes| !(plain(bytes) | any_of(bytes, [b'$']))).unwrap_or(text.len())
+}
+
+/// As [`word_length`], up to any `$`, which LLVM reads in a name but quotes when it writes one.
+#[inline(always)]
+pub(crate) fn plain_length(text: &[u8]) -> usize {
+    find(text, |bytes| !plain(bytes)).unwrap_or(text.len())
+}
+
+#[inline(always)]
+fn plain(bytes: u8x16) -> u8x16 {
     let within = |bytes: u8x16, low: u8, high: u8| {
         let offsets = bytes - u8x16::splat(low);
         offsets.min(u8x16::splat(high - low)).simd_eq(offsets)
     };
-    let outside_words = |bytes: u8x16| {
-        let is = |byte: u8| bytes.simd_eq(u8x16::splat(byte));
-        let letters = within(bytes | u8x16::splat(b'a' - b'A'), b'a', b'z');
-        !(letters | within(bytes, b'-', b'9') | is(b'$') | is(b'_')) | is(b'/')
-    };
-    find(text, outside_words).unwrap_or(text.len())
+    let letters = within(bytes | u8x16::splat(b'a' - b'A'), b'a', b'z');
+    (letters | within(bytes, b'-', b'9') | any_of(bytes, [b'_'])) & !any_of(bytes, [b'/'])
+}
+
+/// How many bytes at the start of `text` are white space.
+#[inline(always)]
+pub(super) fn space_length(text: &[u8]) -> usize {
+    find(text, |bytes| !any_of(bytes, *b" \n\t\r")).unwrap_or(text.len())
 }
 
 /// The value and length of the word at the start of `text`, if it is one to seven digits.
@@ -77,6 +100,15 @@ pub(super) fn short_decimal(text: &[u8]) -> Option<(u32, usize)> {
     let pairs = ((digits << (64 - 8 * length)).wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
     let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
     Some(((fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32, length as usize))
+}
+
+/// Takes `prefix` and a [`short_decimal`] off `text`, if it begins with them.
+#[inline(always)]
+pub(super) fn number_after(prefix: &str, text: &mut &[u8]) -> Option<u32> {
+    let digits = text.strip_prefix(prefix.as_bytes())?;
+    let (number, length) = short_decimal(digits)?;
+    *text = &digits[length..];
+    Some(number)
 }
 
 #[cfg(test)]

@@ -62,8 +62,20 @@ pub(super) fn begins_type(word: &[u8]) -> bool {
 
 impl Parser<'_> {
     /// Any type but `void`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn ty(&mut self) -> Result<Type> {
+        match common_type(self.rest()) {
+            // Before a comma or a local, it can have no suffix.
+            Some((ty, length)) if matches!(self.rest()[length..], [b',', ..] | [b' ', b'%', ..]) => {
+                self.advance(length);
+                Ok(ty)
+            }
+            _ => self.value_type(),
+        }
+    }
+
+    #[inline(never)]
+    fn value_type(&mut self) -> Result<Type> {
         let start = self.at;
         match self.result_type()? {
             Type::VOID => ReadError::at(start, "only a function's result can be void"),
@@ -71,7 +83,7 @@ impl Parser<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn result_type(&mut self) -> Result<Type> {
         let ty = match common_type(self.rest()) {
             Some((ty, length)) => {

@@ -3,12 +3,21 @@
 use super::{Verdict, require};
 use crate::code::Code;
 use crate::instruction::Op;
-use crate::metadata::{MdOperand, Metadata};
+use crate::intern::Symbol;
+use crate::metadata::{Md, MdOperand, Metadata};
 use crate::value::Inst;
 
-#[inline]
+#[inline(always)]
 pub(super) fn check_attachments(metadata: &Metadata, code: &Code, inst: Inst) -> Verdict {
-    for &(kind, node) in code.attachments(inst).entries() {
+    match code.attachments(inst).entries() {
+        [] => Ok(()),
+        [(kind, _)] if kind.is("tbaa") => Ok(()),
+        entries => check_each(metadata, code, inst, entries),
+    }
+}
+
+fn check_each(metadata: &Metadata, code: &Code, inst: Inst, entries: &[(Symbol, Md)]) -> Verdict {
+    for &(kind, node) in entries {
         let (op, ty) = (code.op(inst), code.type_of(inst));
         let is_load = matches!(op, Op::Load(_));
         let number = || if let [number] = metadata.tuple(node) { number.as_u64() } else { None };

@@ -27,7 +27,11 @@ fn check_value(set: AttrSet, ty: Type, result: Type) -> Verdict {
             | (b"dereferenceable" | b"dereferenceable_or_null" | b"initializes" | b"swifterror", _)
             | (b"dead_on_unwind" | b"dead_on_return", _) => ty.is_pointer(),
             (b"signext" | b"zeroext", _) => ty.is_int(),
-            (b"range", Attribute::Call(_, text)) => text.bytes().starts_with(format!("{} ", ty.scalar()).as_bytes()),
+            (b"range", Attribute::Call(_, text)) => {
+                let width = text.bytes().strip_prefix(b"i").and_then(|rest| rest.split(|&byte| byte == b' ').next());
+                let spelled = |own: u32| width == Some(itoa::Buffer::new().format(own).as_bytes());
+                ty.scalar().int_width().is_some_and(spelled)
+            }
             (b"returned", _) => ty == result || ty.is_vector() && ty.primitive_width() == result.primitive_width(),
             _ => true,
         };

@@ -51,7 +51,7 @@ fn check_subprogram(metadata: &Metadata, owner: Md) -> Verdict {
     Ok(())
 }
 
-#[inline]
+#[inline(always)]
 fn check_location(metadata: &Metadata, owner: Option<Md>, location: Md) -> Verdict {
     require!(metadata.location(location).is_some(), "a source location must be a !DILocation");
     let subprogram = metadata.subprogram(location);

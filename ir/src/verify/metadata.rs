@@ -1,6 +1,9 @@
 //! Each debug-info node must name nodes of the right kinds.
 
+use std::sync::LazyLock;
+
 use cranelift_entity::EntityRef;
+use memchr::memmem::Finder;
 use rayon::prelude::*;
 
 use super::{Site, Verdict, Violation, at, require};
@@ -41,16 +44,10 @@ pub(crate) fn check_node(metadata: &Metadata, id: Md) -> Verdict {
         }
         Content::Tuple(_) | Content::Expression(_) => return Ok(()),
     };
-    for &(key, operand) in fields {
-        require!(
-            suits(metadata, kind.class_of(key), operand),
-            "the field '{}' names the wrong kind of node",
-            key.keyword()
-        );
-        let members = operand
-            .as_node()
-            .filter(|_| kind.class_of(key) == Class::Tuple)
-            .map_or(&[][..], |list| metadata.tuple(list));
+    for &(key, operand) in fields.iter().filter(|field| !matches!(field.1, MdOperand::Number(_) | MdOperand::Word(_))) {
+        let class = kind.class_of(key);
+        require!(suits(metadata, class, operand), "the field '{}' names the wrong kind of node", key.keyword());
+        let members = operand.as_node().filter(|_| class == Class::Tuple).map_or(&[][..], |list| metadata.tuple(list));
         require!(
             members.iter().all(|&member| belongs(metadata, key, member)),
             "the list in '{}' holds the wrong kind of node",
@@ -69,9 +66,13 @@ pub(crate) fn check_node(metadata: &Metadata, id: Md) -> Verdict {
             require!(metadata[id].distinct, "a !{} must be distinct", kind.keyword())
         }
         DiKind::Subprogram => {
-            let unit = metadata.field(id, Key::Unit).as_node();
-            let is_definition = matches!(metadata.field(id, Key::SpFlags), MdOperand::Word(flags) if memchr::memmem::find(flags.bytes(), b"DISPFlagDefinition").is_some());
-            require!(!is_definition || unit.is_some(), "a subprogram that is a definition needs a 'unit'");
+            static DEFINITION: LazyLock<Finder> = LazyLock::new(|| Finder::new("DISPFlagDefinition"));
+            let is_definition =
+                |flags| matches!(flags, MdOperand::Word(word) if DEFINITION.find(word.bytes()).is_some());
+            require!(
+                metadata.field(id, Key::Unit).as_node().is_some() || !is_definition(metadata.field(id, Key::SpFlags)),
+                "a subprogram that is a definition needs a 'unit'"
+            );
         }
         _ => {}
     }

@@ -30,7 +30,7 @@ pub(crate) fn result_type(op: Op, types: &[Type]) -> Type {
 }
 
 /// `types` are those of `operands`.
-#[inline]
+#[inline(always)]
 pub(crate) fn check_operation(op: Op, ty: Type, operands: &[Value], types: &[Type]) -> Verdict {
     const LABEL: Type = Type::LABEL;
     let all_labels = |types: &[Type]| types.iter().all(|&ty| ty == LABEL);

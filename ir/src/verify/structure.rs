@@ -1,7 +1,6 @@
 //! The shape of a function: terminators, phis and dominance.
 
 use cranelift_entity::EntityRef;
-use smallvec::SmallVec;
 
 use super::attachments::check_attachments;
 use super::calls::{check_call, check_error_slot};
@@ -25,14 +24,16 @@ struct Verifier<'a> {
     edge_counts: Vec<u32>,
     /// For each block, the phi that last named it, the value that it gave, and how often.
     entries: Vec<Option<(Inst, Value, u32)>>,
+    /// Those of the instruction being visited.
+    operand_types: Vec<Type>,
 }
 
 pub(crate) fn verify_code(context: &Context, function: &Function, dominators: &DomTree) -> Result<(), Violation> {
     let code = &function.code;
     let (passed, edge_counts, entries) =
         (vec![false; code.inst_bound()], vec![0; code.block_bound()], vec![None; code.block_bound()]);
-    let mut verifier =
-        Verifier { context, header: context.header(function.id), code, dominators, passed, edge_counts, entries };
+    let (header, operand_types) = (context.header(function.id), Vec::with_capacity(16));
+    let mut verifier = Verifier { context, header, code, dominators, passed, edge_counts, entries, operand_types };
     for (argument, &set) in code.arguments().zip(verifier.header.signature.params) {
         if set.has("swifterror") {
             at(Site::Global(function.id), check_error_slot(code, argument))?;
@@ -51,15 +52,16 @@ pub(crate) fn verify_code(context: &Context, function: &Function, dominators: &D
 }
 
 impl Verifier<'_> {
-    #[inline]
-    fn types(&self, inst: Inst) -> Verdict {
-        let operands = self.code.operands(inst);
-        let mut types = SmallVec::<[Type; 8]>::new();
-        for &operand in operands {
-            require!(!self.code.is_erased(operand), "an operand has been erased");
-            types.push(self.code.type_of(operand));
-        }
-        check_operation(self.code.op(inst), self.code.type_of(inst), operands, &types)?;
+    #[inline(always)]
+    fn types(&mut self, inst: Inst) -> Verdict {
+        let (code, operands, mut any_erased) = (self.code, self.code.operands(inst), false);
+        self.operand_types.clear();
+        self.operand_types.extend(operands.iter().map(|&operand| {
+            any_erased |= code.is_erased(operand);
+            code.type_of(operand)
+        }));
+        require!(!any_erased, "an operand has been erased");
+        check_operation(code.op(inst), code.type_of(inst), operands, &self.operand_types)?;
         check_attachments(&self.context.metadata, self.code, inst)
     }
 

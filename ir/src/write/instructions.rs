@@ -2,7 +2,7 @@
 
 use super::Writer;
 use super::numbering::all_attachments;
-use super::text::{AddressSpace, Commas, Quoted, comma, put};
+use super::text::{AddressSpace, Commas, Padded, Quoted, comma, put};
 use crate::attributes::Signature;
 use crate::debug::Gap;
 use crate::instruction::{Access, Flags, Op};
@@ -48,12 +48,19 @@ impl Writer<'_> {
             self.value(inst.into());
             put!(self.out, " = ");
         }
-        if let Some(&(_, word)) = Flags::TAIL_KEYWORDS.iter().find(|entry| flags.contains(entry.0)) {
-            put!(self.out, word, " ");
-        }
-        put!(self.out, op.keyword());
-        if matches!(op, Op::Load(access) | Op::Store(access) if access.ordering.is_some()) {
-            put!(self.out, " atomic");
+        // A literal is copied without a call.
+        match op {
+            Op::Load(access) => put!(self.out, "load", if access.ordering.is_some() { " atomic" } else { "" }),
+            Op::Store(access) => put!(self.out, "store", if access.ordering.is_some() { " atomic" } else { "" }),
+            Op::Binary(op) => put!(self.out, Padded(op.padded())),
+            Op::Cast(op) => put!(self.out, Padded(op.padded())),
+            Op::Gep(_) => put!(self.out, "getelementptr"),
+            Op::Br => put!(self.out, "br"),
+            _ => {
+                let tail = Flags::TAIL_KEYWORDS.iter().find(|entry| flags.contains(entry.0));
+                tail.inspect(|&&(_, word)| put!(self.out, word, " "));
+                put!(self.out, op.keyword());
+            }
         }
         self.flags(flags);
         match op.signature() {

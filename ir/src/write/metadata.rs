@@ -1,7 +1,7 @@
 //! Metadata nodes and debug records.
 
 use super::Writer;
-use super::text::{Commas, MetadataName, Quoted, comma, put};
+use super::text::{Commas, MetadataName, Padded, Quoted, comma, put};
 use crate::debug::{Expression, Record, RecordKind, dwarf};
 use crate::intern::Symbol;
 use crate::metadata::schema::{Class, DiKind, Key};
@@ -9,7 +9,7 @@ use crate::metadata::{Content, Location, Md, MdOperand};
 use crate::value::Value;
 
 impl Writer<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn node(&mut self, id: Md) {
         match self.numbering.node(id) {
             Some(number) => put!(self.out, "!", number),
@@ -49,7 +49,11 @@ impl Writer<'_> {
     pub(super) fn node_definition(&mut self, id: Md) {
         let node = &self.context.metadata[id];
         self.node(id);
-        put!(self.out, " = ", if node.distinct { "distinct " } else { "" }, "!");
+        if node.distinct {
+            put!(self.out, " = distinct !")
+        } else {
+            put!(self.out, " = !")
+        }
         match &node.content {
             Content::Tuple(operands) => self.tuple(operands),
             Content::Location(location) => self.location(location),
@@ -92,14 +96,16 @@ impl Writer<'_> {
     }
 
     fn descriptor(&mut self, kind: DiKind, fields: &[(Key, MdOperand)]) {
-        put!(self.out, kind.keyword(), "(");
+        put!(self.out, Padded(kind.padded()), "(");
         for (index, &(key, operand)) in fields.iter().enumerate() {
-            put!(self.out, comma(index), key.keyword(), ": ");
+            put!(self.out, comma(index), Padded(key.padded()), ": ");
             match operand {
                 MdOperand::Text(text) if kind.class_of(key) == Class::Text || kind == DiKind::Macro => {
                     put!(self.out, Quoted(text.bytes()))
                 }
                 MdOperand::Node(operands) if key == Key::Operands => self.tuple(self.context.metadata.tuple(operands)),
+                MdOperand::Node(id) => self.node(id),
+                MdOperand::Number(number) => put!(self.out, number),
                 _ => self.metadata_operand(operand),
             }
         }

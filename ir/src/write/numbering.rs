@@ -53,12 +53,8 @@ impl Mentions {
         if let Some(signature) = function.code.op(inst).signature() {
             let operands = function.code.operands(inst);
             self.groups.extend((!signature.function.is_empty()).then_some(signature.function));
-            self.spares.extend(
-                operands[0]
-                    .as_const()
-                    .and_then(Const::as_global)
-                    .filter(|&id| context.added_spares.contains(&id.index())),
-            );
+            self.spares
+                .extend(operands[0].as_const().and_then(Const::as_global).filter(|&id| context.spares.is_added(id)));
             for constant in operands[1..].iter().filter_map(|operand| operand.as_const()) {
                 if let ConstKind::Metadata(MdOperand::Node(node)) = constant.kind() {
                     self.nodes.push(node);

@@ -1,6 +1,5 @@
 //! What must be known before any part of a module can be printed: which globals are, and the numbers of nodes.
 
-use cranelift_entity::EntityRef;
 use fxhash::FxHashSet;
 
 use super::numbering::{Mentions, Numbering};
@@ -18,7 +17,7 @@ impl Module {
             || map_heaviest_first(functions, |function| function.code.inst_bound(), of_body).collect::<Vec<_>>(),
         );
         let called: FxHashSet<GlobalId> = bodies.iter().flat_map(|body| body.spares.iter().copied()).collect();
-        ids.retain(|&id| !context.added_spares.contains(&id.index()) || called.contains(&id));
+        ids.retain(|&id| !context.spares.is_added(id) || called.contains(&id));
 
         let globals = ids.iter().map(|&id| &context.globals[id]);
         let headers = globals.filter_map(|global| Some((global, global.as_function()?)));

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::intern::{Ident, Symbol};
-use crate::read::{find_any, is_word_byte, word_length};
+use crate::read::{is_word_byte, plain_length};
 use crate::types::{Type, TypeKind};
 
 /// Something that can be appended to IR text without knowing the module.
@@ -37,21 +37,33 @@ fn append_prefix<const N: usize>(bytes: &[u8; N], length: usize, out: &mut Vec<u
     out.truncate(end);
 }
 
+/// The four digits of each number below 10,000, the first in the lowest byte.
+static FOUR_DIGITS: [u32; 10_000] = {
+    let (mut table, mut number) = ([0; 10_000], 1);
+    while number < 10_000 {
+        table[number] = table[number / 10] >> 8 | (number as u32 % 10) << 24;
+        number += 1;
+    }
+    table
+};
+
+/// The digits of a number below 10^8 as the low bytes of a word, and how many there are.
+#[inline(always)]
+fn decimal(number: u32) -> (u64, usize) {
+    let four = |part: u32| u64::from(FOUR_DIGITS[part as usize]);
+    let digits = four(number / 10_000) | four(number % 10_000) << 32;
+    let zeros = (digits | 1 << 56).trailing_zeros() / 8;
+    ((digits | u64::from_le_bytes([b'0'; 8])) >> (8 * zeros), 8 - zeros as usize)
+}
+
 impl Text for u32 {
     #[inline(always)]
     fn append_to(self, out: &mut Vec<u8>) {
         if self >= 100_000_000 {
             return i128::from(self).append_to(out);
         }
-        // Each step halves the lanes: eight digits into fours, fours into pairs, and pairs into digits.
-        let fours = u64::from(self / 10_000) | u64::from(self % 10_000) << 32;
-        let hundreds = ((fours * 10_486) >> 20) & 0x0000_007f_0000_007f;
-        let pairs = hundreds | (fours - 100 * hundreds) << 16;
-        let tens = ((pairs * 103) >> 10) & 0x000f_000f_000f_000f;
-        let digits = tens | (pairs - 10 * tens) << 8;
-        let zeros = (digits | 1 << 56).trailing_zeros() / 8;
-        let text = (digits | u64::from_le_bytes([b'0'; 8])) >> (8 * zeros);
-        append_prefix(&text.to_le_bytes(), 8 - zeros as usize, out);
+        let (digits, length) = decimal(self);
+        append_prefix(&digits.to_le_bytes(), length, out);
     }
 }
 
@@ -59,6 +71,17 @@ impl Text for i128 {
     #[inline(never)]
     fn append_to(self, out: &mut Vec<u8>) {
         itoa::Buffer::new().format(self).append_to(out);
+    }
+}
+
+/// A keyword and its length, in an array that can be copied without a call.
+#[derive(Clone, Copy)]
+pub(super) struct Padded(pub(super) &'static ([u8; 32], usize));
+
+impl Text for Padded {
+    #[inline(always)]
+    fn append_to(self, out: &mut Vec<u8>) {
+        append_prefix(&self.0.0, self.0.1, out);
     }
 }
 
@@ -122,9 +145,7 @@ impl Text for Name<'_> {
 
 #[inline]
 fn is_plain_name(name: &[u8]) -> bool {
-    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() | (byte == b'-') | (byte == b'.') | (byte == b'_');
-    name.first().is_some_and(|first| !first.is_ascii_digit())
-        && name.iter().fold(true, |all, &byte| all & is_plain(byte))
+    name.first().is_some_and(|first| !first.is_ascii_digit()) && plain_length(name) == name.len()
 }
 
 /// A [`Name`] that is the first so many bytes of a longer text, which makes it quicker to examine and to copy.
@@ -135,8 +156,7 @@ impl Text for NameWithin<'_> {
     #[inline]
     fn append_to(self, out: &mut Vec<u8>) {
         let Self(text, length) = self;
-        let plain_length = |window: &[u8; 16]| word_length(window).min(find_any(window, [b'$']).unwrap_or(16));
-        match text.first_chunk() {
+        match text.first_chunk::<16>() {
             Some(window) if !window[0].is_ascii_digit() && plain_length(window) >= length => {
                 append_prefix(window, length, out)
             }

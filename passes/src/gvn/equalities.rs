@@ -1,7 +1,7 @@
 //! What a branch, a switch or an assumption says of values in the code that it guards.
 //!
-//! Equal pointers may differ in what they may access, so a pointer is only ever replaced by null, and no integer by a
-//! `ptrtoint`, which an `inttoptr` would undo. Equal floats may differ in their sign, so none is replaced.
+//! Equal pointers may differ in what they may access, so a pointer is only ever replaced by null, and a `ptrtoint`,
+//! which an `inttoptr` would undo, neither replaces nor is replaced. Equal floats may differ in their sign, so all stay.
 
 use cranelift_entity::SecondaryMap;
 use mini_ir::{BinaryOp, Block, CastOp, Const, Editor, Inst, IntPredicate, Op, Type, Use, Value, ValueKind};
@@ -138,9 +138,10 @@ impl Sweep {
             ValueKind::Const(_) | ValueKind::Block(_) => (0, 0, 0),
         };
         let (later, earlier) = if age(left) > age(right) { (left, right) } else { (right, left) };
+        let is_address = |value: Value| matches!(editor.operation(value), Some((Op::Cast(CastOp::PtrToInt), ..)));
         let can_stand_in = match editor.type_of(later) {
             Type::PTR => earlier == Const::zero(Type::PTR).into() && !editor.header().allows_null(),
-            ty => ty.is_int() && !matches!(editor.operation(earlier), Some((Op::Cast(CastOp::PtrToInt), ..))),
+            ty => ty.is_int() && !is_address(earlier) && !is_address(later),
         };
         (later != earlier && !earlier.is_undefined() && can_stand_in).then_some((later, earlier))
     }

@@ -60,7 +60,7 @@ fn is_extension(editor: &Editor, inst: Inst, extension: Extension) -> bool {
 
 /// Whether `inst` gives the extension of its result when it is done on the extensions of its operands.
 fn distributes(editor: &Editor, current: Loop, inst: Inst, extension: Extension) -> bool {
-    let no_wrap = if extension == Extension::Sign { Flags::NSW } else { Flags::NUW };
+    let no_wrap = extension.no_wrap_flag();
     let (flags, operands) = (editor.flags(inst), editor.operands(inst));
     let keeps_value = match editor.op(inst) {
         Op::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul) => flags.contains(no_wrap),
@@ -136,7 +136,7 @@ impl Widener<'_, '_> {
 
     /// Replaces `old` with a truncation of `wide`, and returns that.
     fn narrow(&self, editor: &mut Editor, old: Inst, wide: Inst, position: Position) -> Inst {
-        let lossless = if self.extension == Extension::Sign { Flags::NSW } else { Flags::NUW };
+        let lossless = self.extension.no_wrap_flag();
         let new = NewInst::new(Op::Cast(CastOp::Trunc), editor.type_of(old), &[wide.into()]).with_flags(lossless);
         let new = editor.insert(position, new.standing_for(&[old]));
         editor.take_name(new, old);
@@ -174,8 +174,7 @@ impl Widener<'_, '_> {
             editor.rebuild(user, NewInst::like(editor, user, &operands).named(""));
             return None;
         }
-        let kept =
-            editor.flags(user) & (Flags::DISJOINT | if extension == Extension::Sign { Flags::NSW } else { Flags::NUW });
+        let kept = editor.flags(user) & (Flags::DISJOINT | extension.no_wrap_flag());
         let new = editor.insert(
             Position::Before(user),
             NewInst::new(op, self.wide, &operands).with_flags(kept).standing_for(&[user]),

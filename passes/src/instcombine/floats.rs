@@ -2,12 +2,9 @@
 
 use mini_ir::BinaryOp::*;
 use mini_ir::CastOp::*;
-use mini_ir::{Const, Flags, FloatKind, Op, Type};
+use mini_ir::{Const, Flags, Op, Type};
 
 use crate::simplify::{Term, either_order};
-
-const FLOAT: Type = Type::float(FloatKind::Float);
-const DOUBLE: Type = Type::float(FloatKind::Double);
 
 fn value(term: Term) -> Option<f64> {
     term.lane()?.as_f64()
@@ -61,20 +58,22 @@ pub(super) fn negation(it: Term) -> Option<Term> {
 fn as_float(term: Term) -> Option<Term> {
     let constant =
         || value(term).filter(|&value| value == 0.0 || (value as f32).is_normal() && f64::from(value as f32) == value);
-    let extended = term.source(FpExt).filter(|source| source.ty() == FLOAT);
-    extended.or_else(|| Some(term.scene.term(Const::from_f64(FLOAT, constant()?)?))).filter(|_| term.ty() == DOUBLE)
+    let extended = term.source(FpExt).filter(|source| source.ty() == Type::FLOAT);
+    extended
+        .or_else(|| Some(term.scene.term(Const::from_f64(Type::FLOAT, constant()?)?)))
+        .filter(|_| term.ty() == Type::DOUBLE)
 }
 
 pub(super) fn cast(it: Term) -> Option<Term> {
     match it.cast()? {
         // A double has over twice a float's digits, so rounding through it changes no result of these four.
-        (FpTrunc, x) if it.ty() == FLOAT => {
+        (FpTrunc, x) if it.ty() == Type::FLOAT => {
             let (op, a, b) = x.once()?.binary().filter(|(op, ..)| *op != FRem)?;
             Some(as_float(a)?.apply_with(op, x.flags() - Flags::NINF, as_float(b)?))
         }
         (op @ (FpToSi | FpToUi), x) => {
             let (inner, source) = x.cast()?;
-            let digits = [(FLOAT, f32::MANTISSA_DIGITS), (DOUBLE, f64::MANTISSA_DIGITS)]
+            let digits = [(Type::FLOAT, f32::MANTISSA_DIGITS), (Type::DOUBLE, f64::MANTISSA_DIGITS)]
                 .into_iter()
                 .find(|kind| kind.0 == x.ty().scalar());
             match inner {

@@ -70,7 +70,10 @@ impl Motion<'_> {
         };
         if !can_move {
             return Err(Obstacle::Kind);
-        } else if leads && matches!(op, Op::Load(_)) && editor.attachments(inst).get("invariant.group").is_some() {
+        }
+        let is_first_of_group =
+            leads && matches!(op, Op::Load(_)) && editor.attachments(inst).get("invariant.group").is_some();
+        if is_first_of_group || self.loads_frozen_memory(editor, inst) {
             return Ok(());
         }
         self.clobber(editor, inst).map_or(Ok(()), |writer| Err(Obstacle::Clobber(writer)))

@@ -90,7 +90,7 @@ pub(super) struct LoopMemory<'a> {
     readers: Index,
     /// If the loop declares alias scopes, they are new in each iteration and say nothing across iterations.
     declares_scopes: bool,
-    /// Whether an exception may leave the function without passing one of the loop's exits.
+    /// Whether an exception or a `longjmp` may leave the function without passing one of the loop's exits.
     pub(super) may_unwind: bool,
 }
 
@@ -101,7 +101,9 @@ impl<'a> LoopMemory<'a> {
             (Index::default(), Index::default(), false, false);
         for inst in current.blocks().iter().flat_map(|&block| code.body(block)) {
             let effects = context.effects(code, inst);
-            may_unwind |= effects.may_unwind && context.may_unwind_to_caller(code, inst);
+            // To find its way, a `longjmp` must read memory.
+            let may_jump = effects.may_not_return && !effects.memory.is_empty() && code.op(inst).signature().is_some();
+            may_unwind |= may_jump || effects.may_unwind && context.may_unwind_to_caller(code, inst);
             let location = match (code.op(inst), context.call(code, inst)) {
                 _ if effects.memory.is_empty() => continue,
                 (Op::Load(access) | Op::Store(access), _) if access.ordering <= Some(AtomicOrdering::Unordered) => {

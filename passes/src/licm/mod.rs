@@ -74,7 +74,7 @@ impl<'a> Motion<'a> {
     /// Another instruction of the loop that may write what `inst` reads or writes.
     fn clobber(&self, editor: &Editor, inst: Inst) -> Option<Inst> {
         let subject = Subject::new(editor);
-        if subject.context.effects(editor, inst).memory.is_empty() || self.loads_frozen_memory(editor, inst) {
+        if subject.context.effects(editor, inst).memory.is_empty() {
             return None;
         }
         let memory = self.memory(editor);
@@ -91,6 +91,7 @@ impl<'a> Motion<'a> {
     }
 
     /// Whether metadata, or an `llvm.invariant.start` before the loop that nothing ends, says that the value stays.
+    /// The memory may still be freed, so such a load can move up past writes but not down.
     fn loads_frozen_memory(&self, editor: &Editor, inst: Inst) -> bool {
         let (Op::Load(_), &[pointer]) = (editor.op(inst), editor.operands(inst)) else { return false };
         let context = editor.context();

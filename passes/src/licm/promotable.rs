@@ -151,7 +151,7 @@ impl Motion<'_> {
         } else if !is_own && !group.stores.iter().any(precedes_every_exit) {
             Err(Obstacle::Other("it may not run, and the memory may be shared or read-only"))
         } else if self.memory(editor).may_unwind && !dies_on_unwinding {
-            Err(Obstacle::Other("an exception could expose the old value"))
+            Err(Obstacle::Other("an exception or a longjmp could expose the old value"))
         } else {
             self.conflict(editor, group, ModRef::READ)
         }

@@ -1,6 +1,5 @@
 //! The scalar operations that have a quicker form than the general one.
 
-use crate::interpret::floats::{DOUBLE, FLOAT};
 use crate::interpret::shape::scalar_width;
 use crate::interpret::step::{Binary, Operation, Step, Typed};
 use crate::{BinaryOp, CastOp, Flags, FloatPredicate, Op, Type};
@@ -23,8 +22,8 @@ pub(super) fn quick_step(operation: Operation, (to, ty): Typed, operands: &[Type
         is_flagged: !(flags - Flags::NSW).is_empty(),
     };
     Some(match op {
-        Op::Binary(op) if op.is_float() && ty == DOUBLE => Step::Double(op, binary()),
-        Op::Binary(op) if op.is_float() => (ty == FLOAT).then(|| Step::Float(op, binary()))?,
+        Op::Binary(op) if op.is_float() && ty == Type::DOUBLE => Step::Double(op, binary()),
+        Op::Binary(op) if op.is_float() => (ty == Type::FLOAT).then(|| Step::Float(op, binary()))?,
         Op::Binary(BinaryOp::Add) => Step::Add(binary()),
         Op::Binary(BinaryOp::Sub) => Step::Sub(binary()),
         Op::Binary(BinaryOp::Mul) => Step::Mul(binary()),
@@ -58,24 +57,28 @@ pub(super) fn common_case(operation: Operation, source: Type, ty: Type) -> Optio
         (0.0..=f64::from(i32::MAX)).contains(&real).then_some(real as u64)
     }
     Some(match (op, source, ty) {
-        (Op::Cast(CastOp::SiToFp), Type::I32, FLOAT) => |value, _| Some((value as i32 as f32).to_bits().into()),
-        (Op::Cast(CastOp::SiToFp), Type::I32, DOUBLE) => |value, _| Some(f64::from(value as i32).to_bits()),
-        (Op::Cast(CastOp::UiToFp), Type::I8 | Type::I32, FLOAT) => |value, _| Some((value as f32).to_bits().into()),
-        (Op::Cast(CastOp::UiToFp), Type::I8 | Type::I32, DOUBLE) => |value, _| Some((value as f64).to_bits()),
-        (Op::Cast(CastOp::FpExt), FLOAT, DOUBLE) => |value, _| Some(f64::from(single(value)).to_bits()),
-        (Op::Cast(CastOp::FpTrunc), DOUBLE, FLOAT) => |value, _| Some((f64::from_bits(value) as f32).to_bits().into()),
-        (Op::Cast(CastOp::FpToSi | CastOp::FpToUi), FLOAT, Type::I32 | Type::I64) => {
+        (Op::Cast(CastOp::SiToFp), Type::I32, Type::FLOAT) => |value, _| Some((value as i32 as f32).to_bits().into()),
+        (Op::Cast(CastOp::SiToFp), Type::I32, Type::DOUBLE) => |value, _| Some(f64::from(value as i32).to_bits()),
+        (Op::Cast(CastOp::UiToFp), Type::I8 | Type::I32, Type::FLOAT) => {
+            |value, _| Some((value as f32).to_bits().into())
+        }
+        (Op::Cast(CastOp::UiToFp), Type::I8 | Type::I32, Type::DOUBLE) => |value, _| Some((value as f64).to_bits()),
+        (Op::Cast(CastOp::FpExt), Type::FLOAT, Type::DOUBLE) => |value, _| Some(f64::from(single(value)).to_bits()),
+        (Op::Cast(CastOp::FpTrunc), Type::DOUBLE, Type::FLOAT) => {
+            |value, _| Some((f64::from_bits(value) as f32).to_bits().into())
+        }
+        (Op::Cast(CastOp::FpToSi | CastOp::FpToUi), Type::FLOAT, Type::I32 | Type::I64) => {
             |value, _| small(single(value).into())
         }
-        (Op::Cast(CastOp::FpToSi | CastOp::FpToUi), DOUBLE, Type::I32 | Type::I64) => {
+        (Op::Cast(CastOp::FpToSi | CastOp::FpToUi), Type::DOUBLE, Type::I32 | Type::I64) => {
             |value, _| small(f64::from_bits(value))
         }
         (Op::Cast(CastOp::ZExt), Type::I32, Type::I64) => |value, _| (value < 1 << 31).then_some(value),
-        (Op::FCmp(Olt), FLOAT, _) => |left, right| Some((single(left) < single(right)).into()),
-        (Op::FCmp(Ogt), FLOAT, _) => |left, right| Some((single(left) > single(right)).into()),
-        (Op::FCmp(Olt), DOUBLE, _) => |left, right| Some((f64::from_bits(left) < f64::from_bits(right)).into()),
-        (Op::FCmp(Ogt), DOUBLE, _) => |left, right| Some((f64::from_bits(left) > f64::from_bits(right)).into()),
-        (Op::FCmp(Oeq), DOUBLE, _) => |left, right| Some((f64::from_bits(left) == f64::from_bits(right)).into()),
+        (Op::FCmp(Olt), Type::FLOAT, _) => |left, right| Some((single(left) < single(right)).into()),
+        (Op::FCmp(Ogt), Type::FLOAT, _) => |left, right| Some((single(left) > single(right)).into()),
+        (Op::FCmp(Olt), Type::DOUBLE, _) => |left, right| Some((f64::from_bits(left) < f64::from_bits(right)).into()),
+        (Op::FCmp(Ogt), Type::DOUBLE, _) => |left, right| Some((f64::from_bits(left) > f64::from_bits(right)).into()),
+        (Op::FCmp(Oeq), Type::DOUBLE, _) => |left, right| Some((f64::from_bits(left) == f64::from_bits(right)).into()),
         _ => return None,
     })
 }

@@ -60,6 +60,15 @@ pub struct Trace {
     pub instructions: Vec<(GlobalId, u64)>,
 }
 
+impl Trace {
+    /// A measure of its memory, in stops, readings, events and changes.
+    pub fn size(&self) -> usize {
+        let of_stops: usize = self.stops.iter().map(|stop| 1 + stop.readings.len()).sum();
+        let of_events: usize = self.events.iter().map(|event| 1 + event.memory.as_ref().map_or(0, Vec::len)).sum();
+        of_stops + of_events + self.memory.len() + self.output.len() / size_of::<Reading>()
+    }
+}
+
 pub(super) struct Watch {
     inputs: Inputs,
     /// Present while the inputs are still being made up.

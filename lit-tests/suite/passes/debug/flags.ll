@@ -1,7 +1,9 @@
 ; llc moves what sets the flags down to the branch, past any call.
 ; RUN: cat %s %S/../../Inputs/debug-tail.ll | mini-opt -passes=dce | FileCheck %s
 
-; CHECK:      %masked = and
+; CHECK:      #dbg_value({{.*}} poison,
+; CHECK-NEXT: %masked = and
+; CHECK-NEXT: #dbg_value({{.*}} poison,
 ; CHECK-NEXT: %any = icmp
 ; CHECK-NEXT: #dbg_value(i32 1,
 ; CHECK-NEXT: #dbg_value({{.*}} poison,

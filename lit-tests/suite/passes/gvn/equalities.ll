@@ -57,3 +57,18 @@ define i32 @assumed(i32 %x) {
   call void @llvm.assume(i1 %three)
   ret i32 %x
 }
+
+; The number may have been made from another pointer, whose provenance the result would get.
+; CHECK-LABEL: @address_is_not_replaced(
+; CHECK:       inttoptr i64 %address to ptr
+define ptr @address_is_not_replaced(i64 %number, ptr %p) {
+  %address = ptrtoint ptr %p to i64
+  %same = icmp eq i64 %number, %address
+  br i1 %same, label %yes, label %no
+yes:
+  %odd = inttoptr i64 %address to ptr addrspace(1)
+  call void (...) @use(ptr addrspace(1) %odd)
+  ret ptr %p
+no:
+  ret ptr null
+}

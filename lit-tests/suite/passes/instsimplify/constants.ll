@@ -90,3 +90,10 @@ define i1 @maybe_null_stays() {
   %r = icmp eq ptr @absent, null
   ret i1 %r
 }
+
+; CHECK-LABEL: @zeros_are_ordered(
+; CHECK-NEXT:  ret <2 x double> splat (double -0.000000e+00)
+define <2 x double> @zeros_are_ordered() {
+  %r = call <2 x double> @llvm.minnum.v2f64(<2 x double> <double 0.0, double -0.0>, <2 x double> <double -0.0, double 0.0>)
+  ret <2 x double> %r
+}

@@ -26,7 +26,7 @@ pub(super) struct Evaluator<'a> {
 
 impl Extension {
     /// The flag under which extending a sum or product is the same as extending its operands.
-    pub(super) fn no_wrap_flag(self) -> Flags {
+    pub fn no_wrap_flag(self) -> Flags {
         match self {
             Self::None => Flags::empty(),
             Self::Sign => Flags::NSW,

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use mini_ir::debug::Recipe;
 use mini_ir::debug::dwarf::{MUL, PLUS};
-use mini_ir::{Block, Code, DataLayout, Int, Value, ValueKind};
+use mini_ir::{Block, Code, DataLayout, Value, ValueKind};
 use smallvec::{SmallVec, smallvec};
 
 use super::Extension;
@@ -50,12 +50,21 @@ impl PartialOrd for Atom {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Term {
     /// Sorted, and never empty.
     pub factors: SmallVec<[Atom; 2]>,
     /// Never zero.
     pub coefficient: i64,
+}
+
+/// `SmallVec` would clone the factors one by one.
+impl Clone for Term {
+    #[inline]
+    fn clone(&self) -> Self {
+        let factors = if let [only] = self.factors[..] { smallvec![only] } else { self.factors[..].into() };
+        Self { factors, coefficient: self.coefficient }
+    }
 }
 
 /// Canonical: polynomials that are equal as formulae are equal as values of this type.
@@ -66,9 +75,14 @@ pub struct Polynomial {
     terms: Vec<Term>,
 }
 
+/// The low `width` bits of `value`, as a signed number.
+fn wrapped(width: u32, value: i64) -> i64 {
+    let spare = i64::BITS.saturating_sub(width);
+    value << spare >> spare
+}
+
 impl Polynomial {
     pub fn new(width: u32, constant: i64, terms: impl IntoIterator<Item = Term>) -> Self {
-        let wrapped = |value: i64| Int::new(width, value.into()).signed() as i64;
         let mut terms: Vec<Term> = terms.into_iter().collect();
         terms.sort_by(|first, second| first.factors.cmp(&second.factors));
         terms.dedup_by(|later, earlier| {
@@ -77,14 +91,14 @@ impl Polynomial {
             alike
         });
         terms.retain_mut(|term| {
-            term.coefficient = wrapped(term.coefficient);
+            term.coefficient = wrapped(width, term.coefficient);
             term.coefficient != 0
         });
-        Self { width, constant: wrapped(constant), terms }
+        Self { width, constant: wrapped(width, constant), terms }
     }
 
     pub fn of_constant(width: u32, constant: i64) -> Self {
-        Self::new(width, constant, [])
+        Self { width, constant: wrapped(width, constant), terms: Vec::new() }
     }
 
     pub fn of_atom(width: u32, atom: Atom) -> Self {
@@ -112,7 +126,7 @@ impl Polynomial {
     }
 
     pub fn with_constant(&self, constant: i64) -> Self {
-        Self::new(self.width, constant, self.terms.iter().cloned())
+        Self { constant: wrapped(self.width, constant), ..self.clone() }
     }
 
     pub fn offset(&self, by: i64) -> Self {
@@ -120,9 +134,7 @@ impl Polynomial {
     }
 
     fn scaled_terms(&self, by: i64) -> impl Iterator<Item = Term> {
-        self.terms
-            .iter()
-            .map(move |term| Term { factors: term.factors.clone(), coefficient: term.coefficient.wrapping_mul(by) })
+        self.terms.iter().map(move |term| Term { coefficient: term.coefficient.wrapping_mul(by), ..term.clone() })
     }
 
     pub fn scaled(&self, by: i64) -> Self {
@@ -144,6 +156,9 @@ impl Polynomial {
     }
 
     pub fn times(&self, other: &Self) -> Self {
+        if other.terms.is_empty() {
+            return self.scaled(other.constant);
+        }
         let product = |first: &Term, second: &Term| {
             let mut factors: SmallVec<[Atom; 2]> = first.factors.iter().chain(&second.factors).copied().collect();
             factors.sort_unstable();
@@ -156,6 +171,9 @@ impl Polynomial {
 
     /// The low `width` bits. An extension that no longer shows is dropped.
     pub fn truncated(&self, code: &Code, width: u32) -> Self {
+        if width == self.width {
+            return self.clone();
+        }
         let narrowed = |&atom: &Atom| match atom {
             Atom::Value(value, _) if code.type_of(value).int_width() >= Some(width) => {
                 Atom::Value(value, Extension::None)

@@ -4,10 +4,14 @@ mod behaviour;
 mod stops;
 mod variables;
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use fxhash::FxHashSet;
-use mini_ir::interpret::{Ending, Inputs, Limits, Program, Word};
+use mini_ir::interpret::{Ending, Inputs, Limits, Program, Trace, Word};
 use mini_ir::{Function, GlobalId, Ident, Module, Symbol};
 use rayon::prelude::*;
 
@@ -27,6 +31,9 @@ const RUNS_PER_FUNCTION: (usize, usize) = (2, 32);
 /// How many seeds are tried for each run that is wanted, since many lead to undefined behaviour.
 const ATTEMPTS_PER_RUN: usize = 8;
 
+/// How many stops, readings, events and changes of the original's traces are kept: about 80 MB.
+const KEPT_ITEMS: usize = 1 << 20;
+
 /// Inputs on which the original has defined behaviour.
 struct Trial {
     function: Ident,
@@ -34,6 +41,8 @@ struct Trial {
     limits: Limits,
     /// The functions that the original runs.
     reached: FxHashSet<Ident>,
+    /// What the original does, if there was room to keep it from one pass to the next.
+    expected: OnceLock<Trace>,
 }
 
 /// A difference between two runs, in words that follow the pass's name.
@@ -47,6 +56,8 @@ pub struct ExecutionChecks {
     checks: Checks,
     original: Module,
     trials: Vec<Trial>,
+    /// What is left of [`KEPT_ITEMS`].
+    room: AtomicUsize,
     /// For each reason why functions could not be run, those functions.
     obstacles: BTreeMap<String, Vec<Ident>>,
     comparisons: usize,
@@ -74,7 +85,7 @@ fn trials_for(program: &Program, function: &Function, wanted: usize) -> Result<V
             _ => {
                 let entered = trace.instructions.iter().map(|entry| entry.0).chain(trace.unfinished);
                 let reached = entered.map(|id| name_of(program.module(), id)).chain([name]).collect();
-                trials.push(Trial { function: name, inputs, limits, reached });
+                trials.push(Trial { function: name, inputs, limits, reached, expected: OnceLock::new() });
                 if trials.len() == wanted {
                     break;
                 }
@@ -103,7 +114,8 @@ impl ExecutionChecks {
                 Err(ending) => obstacles.entry(ending.to_string()).or_default().push(name),
             }
         }
-        Self { checks, original: original.clone(), trials, obstacles, comparisons: 0, readings: 0, inconclusive: 0 }
+        let (original, room) = (original.clone(), KEPT_ITEMS.into());
+        Self { checks, original, trials, room, obstacles, comparisons: 0, readings: 0, inconclusive: 0 }
     }
 
     /// Whether no run has been compared to its end or to the limit.
@@ -127,6 +139,18 @@ impl ExecutionChecks {
         outline(module) != outline(&self.original)
     }
 
+    fn remembered<'t>(&self, trial: &'t Trial, run: impl FnOnce() -> Trace) -> Cow<'t, Trace> {
+        if let Some(known) = trial.expected.get() {
+            return Cow::Borrowed(known);
+        }
+        let trace = run();
+        let size = trace.size();
+        match self.room.try_update(Relaxed, Relaxed, |room| room.checked_sub(size)) {
+            Ok(_) => Cow::Borrowed(trial.expected.get_or_init(|| trace)),
+            Err(_) => Cow::Owned(trace),
+        }
+    }
+
     /// The number of readings compared, or `None` if the interpreter could not tell.
     fn compare(
         &self,
@@ -144,7 +168,7 @@ impl ExecutionChecks {
             return Ok(None);
         }
         let readings = (trial.limits.steps / STEPS_PER_READING) as usize;
-        let expected = before.trace(old, &trial.inputs, trial.limits, readings);
+        let expected = self.remembered(trial, || before.trace(old, &trial.inputs, trial.limits, readings));
         let steps = trial.limits.steps * if matches!(expected.ending, Ending::Limit(_)) { 1 } else { SLOWDOWN };
         let actual = after.trace(new, &trial.inputs, Limits { steps, ..trial.limits }, readings);
         if matches!(actual.ending, Ending::Unsupported(_) | Ending::Limit("memory" | "stack"))
