@@ -96,8 +96,7 @@ fn only_marks_lifetime(editor: &Editor, user: Inst) -> bool {
 /// Returns how many phis it took.
 fn promote(editor: &mut Editor, dominators: &DomTree, frontiers: &Frontiers, promotable: &Promotable) -> usize {
     let &Promotable { alloca, ty, ref accesses } = promotable;
-    let stores = accesses.iter().copied().filter(|&access| matches!(editor.op(access), Op::Store(_))).collect();
-    let mut variable = SsaVariable::new(editor, dominators, frontiers, ty.unwrap_or(Type::I8), stores);
+    let mut variable = SsaVariable::behind(editor, dominators, frontiers, ty.unwrap_or(Type::I8), accesses);
     variable.replace_loads(editor, accesses);
     if variable.has_phis() {
         let stem = editor.derived_name(alloca, ".");

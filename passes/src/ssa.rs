@@ -44,7 +44,28 @@ impl<'a> SsaVariable<'a> {
 
     /// A variable that has each of these values at the end of its block.
     pub fn leaving(dominators: &'a DomTree, frontiers: &Frontiers, ty: Type, values: &[(Value, Block)]) -> Self {
-        let reaching = ReachingDefs::new(dominators, frontiers, values.iter().map(|&(_, block)| block));
+        Self::below(None, dominators, frontiers, ty, values)
+    }
+
+    /// The memory behind `accesses`, as [`Self::replace_loads`] takes them. Only those may ask for its value.
+    pub fn behind(code: &Code, dominators: &'a DomTree, frontiers: &Frontiers, ty: Type, accesses: &[Inst]) -> Self {
+        let is_store = |access: &Inst| matches!(code.op(*access), Op::Store(_));
+        let earliest = accesses.iter().copied().min_by_key(|&access| dominators.preorder(code.block_of(access)));
+        // No value from before a store that dominates every access is ever read.
+        let dominates_all = |&top: &Block| accesses.iter().all(|&it| dominators.dominates(top, code.block_of(it)));
+        let top = earliest.filter(is_store).map(|store| code.block_of(store)).filter(dominates_all);
+        let stores = accesses.iter().copied().filter(is_store).map(|store| (store.into(), code.block_of(store)));
+        Self::below(top, dominators, frontiers, ty, &stores.collect::<SmallVec<[_; 8]>>())
+    }
+
+    fn below(
+        top: Option<Block>,
+        dominators: &'a DomTree,
+        frontiers: &Frontiers,
+        ty: Type,
+        values: &[(Value, Block)],
+    ) -> Self {
+        let reaching = ReachingDefs::below(top, dominators, frontiers, values.iter().map(|&(_, block)| block));
         let definitions = values.iter().map(|&(value, _)| value).collect();
         Self {
             ty,

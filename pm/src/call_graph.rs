@@ -3,13 +3,11 @@
 //! In a cycle some caller must go first. There a function waits only for the callees that it might well inline, and
 //! where even those form a cycle, the first in the module goes last.
 
-use std::cell::LazyCell;
-use std::cmp::Reverse;
-
 use cranelift_entity::SecondaryMap;
 use fxhash::FxHashSet;
 use mini_ir::{Code, Context, Function, GlobalId, Module};
 use rayon::prelude::*;
+use std::cell::LazyCell;
 
 /// In a cycle, nobody waits for a function with more instructions than this, unless it has a single call.
 const MAX_AWAITED_SIZE: usize = 200;
@@ -26,7 +24,7 @@ enum Mentions {
 }
 
 pub(crate) struct CallGraph {
-    /// Places in the module. The largest function of a level is first, so that the cores finish together.
+    /// Places in the module.
     pub(crate) levels: Vec<Vec<usize>>,
     places: SecondaryMap<GlobalId, Option<usize>>,
     mentions: SecondaryMap<GlobalId, Mentions>,
@@ -59,10 +57,8 @@ impl CallGraph {
             is_recursive.push(callees.iter().any(|&callee| cycles[callee] == cycles[caller]));
             callees.retain(|&callee| cycles[callee] != cycles[caller] || is_awaited(callee));
         }
-        let mut levels = levels(&calls);
-        levels.iter_mut().for_each(|level| level.sort_by_key(|&place| (Reverse(sizes[place]), place)));
         let named_by_metadata = context.named_by_named_metadata().into_iter().collect();
-        Self { levels, places, mentions, named_by_metadata, is_recursive }
+        Self { levels: levels(&calls), places, mentions, named_by_metadata, is_recursive }
     }
 
     pub(crate) fn place_of(&self, id: GlobalId) -> Option<usize> {

@@ -1,4 +1,4 @@
-//! How `mini-opt`'s time grows when its input grows tenfold, for the shapes that make optimisers quadratic.
+//! How `mini-opt`'s time and memory grow when its input grows tenfold, for the shapes that make optimisers quadratic.
 //!
 //! `cargo bench --bench growth -- WORD...` takes only the shapes whose names contain one of the words.
 
@@ -48,13 +48,15 @@ impl Shape {
     }
 }
 
-const IN_ONE_FUNCTION: [Shape; 10] = [
+const IN_ONE_FUNCTION: [Shape; 12] = [
     Shape::new("straight line", 3000, "s = s * 3 + a[{k}]; a[{next}] = s;"),
     Shape::new("dead chain", 3000, "int v{next} = v{k} * 3 + {k};").between("int v0 = n;", "use(s);"),
     Shape::new("diamonds", 1000, "int v{k}; if (a[{k}] > s) v{k} = s; else use(v{k} = 1); s += v{k};"),
     Shape::new("chain of blocks", 10_000, "goto b{k}; b{k}: s = s * 3 + n;"),
     Shape::new("switch", 1000, "case {k}: s = s * {k} + n; break;").between("while (n--) switch (a[n]) {", ""),
     Shape::new("many loops", 300, "for (int i = 0; i < n; i++) a[i * 3 + {k}] += s * n;"),
+    Shape::new("nested scopes", 100, "{ int v{k} = s + {k}; if (a[{k}]) use(v{k}); s ^= v{k};"),
+    Shape::new("dead edges", 1000, "if (never) { s = a[{k}]; goto out; } use(s);").between("int never = 0;", "out:;"),
     Shape::new("loop nest", 100, "for (int i{k} = 0; i{k} < n; i{k}++) { s += a[i{k}];"),
     Shape::new("promotions", 300, "g[{k}] += i;").between(LOOP, ""),
     Shape::new("addresses", 200, "s += a[i * {next} + {k}];").between(LOOP, ""),
@@ -72,7 +74,11 @@ const OF_FUNCTIONS: [Shape; 3] = [
 fn main() -> io::Result<()> {
     let words: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     let is_wanted = |shape: &&Shape| words.is_empty() || words.iter().any(|word| shape.name.contains(word));
-    println!("{:<16}{}", "shape", PIPELINES.map(|(name, _)| format!("{name:>28}")).concat());
+    println!(
+        "{:<16}{}",
+        "shape",
+        PIPELINES.map(|(name, _)| format!("{:>35}", name.to_owned() + ": time, memory")).concat()
+    );
     IN_ONE_FUNCTION.iter().filter(is_wanted).try_for_each(|shape| measure(shape, Shape::statements))?;
     OF_FUNCTIONS.iter().filter(is_wanted).try_for_each(|shape| measure(shape, Shape::text))
 }
@@ -83,8 +89,10 @@ fn measure(shape: &Shape, program: fn(&Shape, usize) -> String) -> io::Result<()
     let large = compile(&program(shape, 10 * shape.size), &scratch.path().join("large.c"))?;
     print!("{:<16}", shape.name);
     for (_, passes) in PIPELINES {
-        let [small, large] = common::medians(RUNS, [&small, &large].map(|module| optimiser(module, passes)))?;
-        print!("{small:>9.3} ->{large:>7.3} s{:>6.1}x", large / small);
+        let commands = [&small, &large].map(|module| optimiser(module, passes));
+        let memory = common::peak_memory(&commands[1])? / common::peak_memory(&commands[0])?;
+        let [small, large] = common::medians(RUNS, commands)?;
+        print!("{small:>9.3} ->{large:>7.3} s{:>6.1}x{memory:>6.1}x", large / small);
     }
     println!();
     Ok(())

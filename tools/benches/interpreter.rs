@@ -2,6 +2,7 @@
 //!
 //! `cargo bench --bench interpreter -- FILE...` times those modules instead of the usual ones.
 
+#[expect(dead_code, reason = "only time is compared here")]
 mod common;
 
 use std::process::Command;

@@ -5,60 +5,76 @@
 mod common;
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
 const CORE: &str = "function(mem2reg,loop-mssa(loop-rotate,licm),adce,loop(loop-reduce))";
 const O2: &str = "default<O2>,function(loop(loop-reduce))";
+const SCALAR_ONLY: &[&str] = &["-vectorize-loops=false", "-vectorize-slp=false"];
 
 /// A name, a pipeline, and flags for `mini-opt` alone.
-const PIPELINES: [(&str, &str, &[&str]); 8] = [
+const PIPELINES: [(&str, &str, &[&str]); 9] = [
     ("read and write", "verify", &[]),
     ("core", CORE, &[]),
     ("core", CORE, &["-check=none"]),
     ("core", CORE, &["-check=none", "-threads=1"]),
     ("core", CORE, &["-debug-report"]),
+    ("core", CORE, &["-html=/dev/null"]),
     ("core", CORE, &["-check=all"]),
     ("O2", O2, &[]),
     ("O2", O2, &["-check=none"]),
 ];
 
+const PASSES_ON_MEMORY: &str = "mem2reg sroa";
 /// Each is timed after `sroa`, so that it has something to do.
-const PASSES: &str = "early-cse simplifycfg instcombine<no-verify-fixpoint> reassociate sccp gvn dse adce jump-threading \
-    loop(loop-rotate) loop-mssa(licm) loop(indvars) loop(loop-reduce) loop(loop-unroll-full)";
+const OTHER_PASSES: &str = "early-cse simplifycfg instsimplify instcombine<no-verify-fixpoint> reassociate sccp gvn dse \
+    dce adce jump-threading lower-expect loop-simplify lcssa loop(loop-rotate) loop-mssa(licm) loop(indvars) \
+    loop(loop-deletion) loop(loop-reduce) loop(loop-unroll-full) cgscc(inline) cgscc(function-attrs) globaldce";
 
 fn main() -> io::Result<()> {
     let (modules, scratch) =
         (common::modules(&["duktape.c", "images.c", "json.cpp", "collections.rs"])?, tempfile::tempdir()?);
-    let output = scratch.path().join("out.ll");
-    let names: String = modules.iter().map(|module| format!("{:>18}", common::name_of(module))).collect();
-    println!("{:<40}{names}{:>10}", "", "mean");
+    let table = Table { modules, output: scratch.path().join("out.ll") };
+    let names: String = table.modules.iter().map(|module| format!("{:>18}", common::name_of(module))).collect();
+    println!("{:<40}{names}{:>10}{:>10}", "", "mean", "memory");
     for (name, pipeline, flags) in PIPELINES {
-        print_row(&format!("{name} {}", flags.join(" ")), &modules, |module| {
-            speed_up(3, module, pipeline, flags, &output)
-        })?;
+        table.print_row(&format!("{name} {}", flags.join(" ")), 5, pipeline, flags)?;
     }
-    for pass in PASSES.split(' ') {
-        print_row(pass, &modules, |module| speed_up(1, module, &format!("function(sroa,{pass})"), &[], &output))?;
+    for (preparation, passes) in [("", PASSES_ON_MEMORY), ("function(sroa),", OTHER_PASSES)] {
+        for pass in passes.split(' ') {
+            let is_on_module = pass.starts_with("cgscc") || pass == "globaldce";
+            let spelled = if is_on_module { pass.into() } else { format!("function({pass})") };
+            table.print_row(pass, 1, &format!("{preparation}{spelled}"), &[])?;
+        }
     }
     Ok(())
 }
 
-fn print_row(name: &str, modules: &[PathBuf], speed_up: impl Fn(&Path) -> io::Result<f64>) -> io::Result<()> {
-    let speed_ups: Vec<f64> = modules.iter().map(|module| speed_up(module)).collect::<Result<_, _>>()?;
-    let cells: String = speed_ups.iter().map(|speed_up| format!("{speed_up:>17.1}x")).collect();
-    println!("{name:<40}{cells}{:>9.1}x", common::geometric_mean(&speed_ups));
-    Ok(())
+struct Table {
+    modules: Vec<PathBuf>,
+    output: PathBuf,
 }
 
-fn speed_up(runs: usize, module: &Path, pipeline: &str, flags: &[&str], output: &Path) -> io::Result<f64> {
-    let command = |program: &str, flags: &[&str]| {
-        let mut command = Command::new(program);
-        command.args(flags).args(["-S", &format!("-passes={pipeline}")]).arg(module).arg("-o").arg(output);
-        command.stderr(std::process::Stdio::null());
-        command
-    };
-    let peer = command("opt-22", &["-vectorize-loops=false", "-vectorize-slp=false"]);
-    let [theirs, ours] = common::medians(runs, [peer, command(env!("CARGO_BIN_EXE_mini-opt"), flags)])?;
-    Ok(theirs / ours)
+impl Table {
+    fn print_row(&self, name: &str, runs: usize, pipeline: &str, flags: &[&str]) -> io::Result<()> {
+        let (mut speed_ups, mut memories) = (Vec::new(), Vec::new());
+        for module in &self.modules {
+            let commands =
+                [("opt-22", SCALAR_ONLY), (env!("CARGO_BIN_EXE_mini-opt"), flags)].map(|(program, flags)| {
+                    let mut command = Command::new(program);
+                    command.args(flags).args(["-S", &format!("-passes={pipeline}")]);
+                    command.arg(module).arg("-o").arg(&self.output);
+                    command
+                });
+            if runs > 1 {
+                memories.push(common::peak_memory(&commands[1])? / common::peak_memory(&commands[0])?);
+            }
+            let [theirs, ours] = common::medians(runs, commands)?;
+            speed_ups.push(theirs / ours);
+        }
+        let cells: String = speed_ups.iter().map(|speed_up| format!("{speed_up:>17.1}x")).collect();
+        let memory = if runs > 1 { format!("{:>10.2}", common::geometric_mean(&memories)) } else { String::new() };
+        println!("{name:<40}{cells}{:>9.1}x{memory}", common::geometric_mean(&speed_ups));
+        Ok(())
+    }
 }

@@ -102,6 +102,13 @@ impl DomTree {
         self.node(lower).first.wrapping_sub(upper.first) < upper.size
     }
 
+    /// The first and the last block, in preorder, of two such pairs. What dominates both dominates all between.
+    #[inline]
+    pub(crate) fn extent(&self, [first, last]: [Block; 2], [other_first, other_last]: [Block; 2]) -> [Block; 2] {
+        let place = |block: &Block| self.preorder(*block);
+        [std::cmp::min_by_key(first, other_first, place), std::cmp::max_by_key(last, other_last, place)]
+    }
+
     /// Whether every path to `block` takes the edge from `from` to `to`.
     pub fn edge_dominates(&self, code: &Code, from: Block, to: Block, block: Block) -> bool {
         let mut entering =

@@ -43,11 +43,15 @@ impl Frontiers {
         self.0.targets(block.as_u32()).iter().copied().map(Block::from_u32)
     }
 
-    /// The frontiers of the blocks, the frontiers of those, and so on, in no particular order.
-    fn iterated(&self, blocks: impl Iterator<Item = Block>) -> SmallVec<[Block; FEW]> {
+    /// The frontiers of the blocks that are `wanted`, those of these, and so on, in no particular order.
+    fn iterated(
+        &self,
+        blocks: impl Iterator<Item = Block>,
+        mut wanted: impl FnMut(Block) -> bool,
+    ) -> SmallVec<[Block; FEW]> {
         let (mut joins, mut later) = (SmallVec::<[Block; FEW]>::new(), FxHashSet::default());
         let mut expand = |block: Block, joins: &mut SmallVec<[Block; FEW]>| {
-            for join in self.of(block) {
+            for join in self.of(block).filter(|&join| wanted(join)) {
                 if !joins.iter().take(FEW).any(|&known| known == join) && (joins.len() < FEW || later.insert(join)) {
                     joins.push(join);
                 }
@@ -86,6 +90,8 @@ struct Mark {
 pub struct ReachingDefs<'a> {
     dominators: &'a DomTree,
     joins: SmallVec<[Block; FEW]>,
+    /// Whether there are joins above the top, through which a value may come where it is said to be undefined.
+    pub(crate) omits_joins: bool,
     /// In preorder of the dominator tree.
     marks: SmallVec<[Mark; 4]>,
     /// Each place in that preorder at which the nearest dominating mark changes, and the mark from there on.
@@ -95,6 +101,18 @@ pub struct ReachingDefs<'a> {
 impl<'a> ReachingDefs<'a> {
     /// If a block is listed twice, its later index counts.
     pub fn new(dominators: &'a DomTree, frontiers: &Frontiers, defining: impl IntoIterator<Item = Block>) -> Self {
+        Self::below(None, dominators, frontiers, defining)
+    }
+
+    /// As [`Self::new`], with only the joins that `top` strictly dominates. It must dominate every definition.
+    ///
+    /// The other joins lead to none of these. Without them, a local of an inner loop costs nothing for the outer ones.
+    pub fn below(
+        top: Option<Block>,
+        dominators: &'a DomTree,
+        frontiers: &Frontiers,
+        defining: impl IntoIterator<Item = Block>,
+    ) -> Self {
         let mark = |block: Block, join: Option<usize>, leaving: Source| Mark {
             block,
             preorder: dominators.preorder(block),
@@ -109,7 +127,12 @@ impl<'a> ReachingDefs<'a> {
                 None => marks.push(mark(block, None, Source::Definition(index))),
             }
         }
-        let mut joins = frontiers.iterated(marks.iter().map(|mark| mark.block));
+        let mut omits_joins = false;
+        let mut joins = frontiers.iterated(marks.iter().map(|mark| mark.block), |join| {
+            let is_below = top.is_none_or(|top| top != join && dominators.dominates(top, join));
+            omits_joins |= !is_below;
+            is_below
+        });
         joins.sort_unstable_by_key(|&join| dominators.order(join));
         for (index, &block) in joins.iter().enumerate() {
             marks.push(mark(block, Some(index), Source::Join(index)));
@@ -120,7 +143,7 @@ impl<'a> ReachingDefs<'a> {
             earlier.leaving = if same { later.leaving } else { earlier.leaving };
             same
         });
-        let mut reaching = Self { dominators, joins, marks, stretches: Default::default() };
+        let mut reaching = Self { dominators, joins, omits_joins, marks, stretches: Default::default() };
         for index in 0..reaching.marks.len() {
             let preorder = reaching.marks[index].preorder;
             reaching.marks[index].parent = reaching.leave_marks_until(preorder);

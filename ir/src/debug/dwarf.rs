@@ -3,7 +3,16 @@
 macro_rules! operations {
     ($($constant:ident = $code:literal, $name:literal, $arguments:literal;)*) => {
         $(#[doc = concat!("`DW_OP_", $name, "`")] pub const $constant: u64 = $code;)*
-        const OPERATIONS: &[(u64, &str, usize)] = &[$(($code, $name, $arguments)),*];
+        const OPERATIONS: &[(u64, &str)] = &[$(($code, $name)),*];
+
+        /// An operation's name, without `DW_OP_`, and the number of its arguments.
+        #[inline]
+        pub(crate) fn describe(code: u64) -> Option<(&'static str, usize)> {
+            match code {
+                $($code => Some(($name, $arguments)),)*
+                _ => None,
+            }
+        }
     };
 }
 
@@ -64,11 +73,6 @@ pub(crate) const ENCODINGS: [(u64, &str); 8] = [
     (7, "DW_ATE_unsigned"),
     (8, "DW_ATE_unsigned_char"),
 ];
-
-/// An operation's name, without `DW_OP_`, and the number of its arguments.
-pub(crate) fn describe(code: u64) -> Option<(&'static str, usize)> {
-    OPERATIONS.iter().find(|entry| entry.0 == code).map(|entry| (entry.1, entry.2))
-}
 
 /// The number that an operation's or an encoding's name stands for.
 pub(crate) fn number_of(word: &[u8]) -> Option<u64> {

@@ -6,7 +6,7 @@
 use fxhash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
-use super::scopes::Scopes;
+use super::scopes::Visibility;
 use super::{DebugView, Fragment, Gap, Loss, Record, RecordId, RecordKind, Variable};
 use crate::cfg::{DomTree, Frontiers, ReachingDefs, Source};
 use crate::code::Code;
@@ -17,6 +17,8 @@ const MAX_FRAGMENTS: usize = 32;
 
 /// Bounds the search through phis that only pass a value on.
 const RELAYS: usize = 8;
+/// Bounds the search for a block above a variable's scope.
+const MAX_CLIMB: usize = 16;
 
 #[derive(Clone, Copy)]
 struct Statement {
@@ -46,7 +48,7 @@ struct Reconciler<'a, 'v> {
     view: &'a mut DebugView<'v>,
     dominators: &'a DomTree,
     frontiers: Frontiers,
-    scopes: Scopes<Block>,
+    visibility: Visibility,
 }
 
 impl DebugView<'_> {
@@ -90,15 +92,17 @@ impl DebugView<'_> {
         if self.code.next_block(self.code.entry()).is_none() {
             return;
         }
-        let histories = self.histories(dominators);
-        let frontiers = Frontiers::new(self.code, dominators);
-        let mut reconciler = Reconciler { view: self, dominators, frontiers, scopes: Scopes::new() };
+        let (mut histories, frontiers) = (self.histories(dominators), Frontiers::new(self.code, dominators));
+        histories.retain(|(_, statements)| statements.iter().any(|it| frontiers.of(it.block).next().is_some()));
+        if histories.is_empty() {
+            return;
+        }
+        let visibility = Visibility::new(self, dominators);
+        let mut reconciler = Reconciler { view: self, dominators, frontiers, visibility };
         for (variable, statements) in histories {
-            if statements.iter().all(|statement| reconciler.frontiers.of(statement.block).next().is_none()) {
-                continue;
-            }
+            let top = reconciler.block_above(variable, &statements);
             for fragment in smallest_parts(&statements) {
-                reconciler.reconcile(variable, fragment, &statements);
+                reconciler.reconcile(variable, fragment, &statements, top);
             }
         }
     }
@@ -155,11 +159,24 @@ fn smallest_parts(statements: &[Statement]) -> SmallVec<[Option<Fragment>; 4]> {
 }
 
 impl Reconciler<'_, '_> {
-    fn reconcile(&mut self, variable: Variable, fragment: Option<Fragment>, statements: &[Statement]) {
+    /// A block that strictly dominates the variable's records and all code in its scope, if one is near.
+    fn block_above(&self, variable: Variable, statements: &[Statement]) -> Option<Block> {
+        let (dominators, of_scope) = (self.dominators, self.visibility.extent(&self.view.context.metadata, variable)?);
+        let [first, last] = statements.iter().fold(of_scope, |extent, it| dominators.extent(extent, [it.block; 2]));
+        let upwards = std::iter::successors(dominators.parent(first), |&block| dominators.parent(block));
+        upwards.take(MAX_CLIMB).find(|&block| dominators.dominates(block, last))
+    }
+
+    fn reconcile(
+        &mut self,
+        variable: Variable,
+        fragment: Option<Fragment>,
+        statements: &[Statement],
+        top: Option<Block>,
+    ) {
         let relevant: SmallVec<[&Statement; 8]> =
             statements.iter().filter(|it| Fragment::overlap(it.fragment, fragment)).collect();
-        let reaching =
-            ReachingDefs::new(self.dominators, &self.frontiers, relevant.iter().map(|statement| statement.block));
+        let reaching = ReachingDefs::below(top, self.dominators, &self.frontiers, relevant.iter().map(|it| it.block));
         if reaching.joins().is_empty() {
             return;
         }
@@ -174,11 +191,11 @@ impl Reconciler<'_, '_> {
             }
         }
         for (index, &join) in reaching.joins().iter().enumerate() {
-            if opened[index] || !self.is_in_scope(variable, join) {
+            if opened[index] || !self.visibility.shows(&self.view.context.metadata, variable, join) {
                 continue;
             }
             let state_after = |block: Block| match reaching.leaving(block) {
-                Source::Undefined => Some(State::Unavailable),
+                Source::Undefined => Some(if reaching.omits_joins { State::Mixed } else { State::Unavailable }),
                 Source::Join(other) => (other != index).then(|| merged[other]),
                 Source::Definition(at) if !relevant[at].covers(fragment) => Some(State::Mixed),
                 Source::Definition(at) if self.view.info[relevant[at].id].is_unavailable() => Some(State::Unavailable),
@@ -263,10 +280,5 @@ impl Reconciler<'_, '_> {
         };
         let operands = (0..first.operands.len()).map(merge_operand).collect::<Option<_>>()?;
         Some(Record { kind: RecordKind::Value, operands, assignment: None, was_declare: false, ..first.clone() })
-    }
-
-    fn is_in_scope(&mut self, variable: Variable, block: Block) -> bool {
-        let code = self.view.code;
-        self.scopes.show(self.view, variable, (block, code.body(block)), code.terminator(block))
     }
 }

@@ -37,7 +37,9 @@ impl Parser<'_> {
     /// What is looked up runs to the first byte that could begin something that differs from module to module. It
     /// counts only if the attributes and the token after them lie within it.
     fn remembered_attributes(&mut self) -> Result<AttrSet> {
-        thread_local!(static SPELLINGS: RefCell<HashMap<Box<[u8]>, (AttrSet, usize)>> = RefCell::default());
+        /// Each text with its attributes and their length.
+        type Spellings = HashMap<Box<[u8]>, (AttrSet, usize)>;
+        thread_local!(static SPELLINGS: RefCell<Spellings> = RefCell::default());
         let (start, near) = (self.at, &self.rest()[..self.rest().len().min(MAX_SPELLING)]);
         let Some(spelling) = find_any(near, *b"%@,\"\n").map(|end| &near[..=end]) else { return self.attribute_list() };
         if let Some((set, length)) = SPELLINGS.with_borrow(|known| known.get(spelling).copied()) {

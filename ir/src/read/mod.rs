@@ -68,7 +68,9 @@ impl ReadError {
         let is_invisible = |c: &char| {
             !c.is_ascii_whitespace() && (c.is_whitespace() || c.is_control() || matches!(c, '\u{200b}' | '\u{feff}'))
         };
-        if let Some(character) = next.filter(is_invisible) {
+        if text[..self.offset.min(text.len())].ends_with(b"\x1b") {
+            self.message = "this is a terminal's colour code, not IR".into();
+        } else if let Some(character) = next.filter(is_invisible) {
             self.message += &format!(", but found the invisible character U+{:04X}", u32::from(character));
         }
         self

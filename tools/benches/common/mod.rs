@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 pub fn run(command: &mut Command) -> io::Result<Duration> {
     let started = Instant::now();
-    match command.stdout(Stdio::null()).status() {
+    match command.stdout(Stdio::null()).stderr(Stdio::null()).status() {
         Ok(status) if status.success() => Ok(started.elapsed()),
         outcome => Err(io::Error::other(format!("{command:?} failed ({outcome:?}); .ci/install lists what is needed"))),
     }
@@ -20,7 +20,7 @@ pub fn modules(programs: &[&str]) -> io::Result<Vec<PathBuf>> {
     if given.is_empty() { programs.iter().map(|program| build_module(program)).collect() } else { Ok(given) }
 }
 
-fn build_module(program: &str) -> io::Result<PathBuf> {
+pub fn build_module(program: &str) -> io::Result<PathBuf> {
     let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/programs").join(program);
     let module = Path::new(env!("CARGO_TARGET_TMPDIR")).join(program).with_extension("g.ll");
     let front_end = match program.ends_with(".rs") {
@@ -45,6 +45,14 @@ pub fn medians<const N: usize>(runs: usize, mut commands: [Command; N]) -> io::R
         }
     }
     Ok(times.map(|mut times| times.select_nth_unstable(runs / 2).1.as_secs_f64()))
+}
+
+/// The most memory that a run of `command` holds, in kilobytes.
+pub fn peak_memory(command: &Command) -> io::Result<f64> {
+    let report = tempfile::NamedTempFile::new()?;
+    let mut timed = Command::new("time");
+    run(timed.args(["-f", "%M", "-o"]).arg(report.path()).arg(command.get_program()).args(command.get_args()))?;
+    std::fs::read_to_string(report)?.trim().parse().map_err(io::Error::other)
 }
 
 pub fn geometric_mean(ratios: &[f64]) -> f64 {

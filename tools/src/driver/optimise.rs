@@ -12,6 +12,9 @@ use crate::debug_report::{Explainer, Reporter};
 use crate::html::Recorder;
 use crate::reduce;
 
+/// A module of this size takes about a millisecond.
+const BRIEF_BYTES: usize = 32 << 10;
+
 pub(super) fn run(arguments: &Arguments) -> Result<(), Stop> {
     if arguments.print_passes {
         return files::write(None, |output| output.write_all(listings::passes().as_bytes()));
@@ -20,9 +23,8 @@ pub(super) fn run(arguments: &Arguments) -> Result<(), Stop> {
     if arguments.switches.print_pipeline_passes {
         return files::write(None, |output| writeln!(output, "{pipeline}"));
     }
-    arguments.threads.start()?;
     match &arguments.compare[..] {
-        [.., before, after] => compare(before, after),
+        [.., before, after] => arguments.threads.start().and_then(|()| compare(before, after)),
         _ => optimise(arguments, &pipeline),
     }
 }
@@ -53,14 +55,17 @@ fn observers(arguments: &Arguments, module: &Module, pipeline: &Pipeline) -> Res
 
 fn optimise(arguments: &Arguments, pipeline: &Pipeline) -> Result<(), Stop> {
     let started = Instant::now();
-    let mut module = files::read_module_for(arguments.input.as_deref(), &arguments.target)?;
+    let options = Options { history: arguments.html.is_some(), ..arguments.switches.options() };
+    let input = files::Input::open(arguments.input.as_deref())?;
+    let runs_code = options.checks.behaviour || options.checks.variables;
+    arguments.threads.start_for(input.text.len() <= BRIEF_BYTES && !runs_code)?;
+    let mut module = input.into_module(&arguments.target)?;
     if arguments.strip_debug {
         module.strip_debug_info();
     }
     tracing::info!(functions = module.functions.len(), elapsed = ?started.elapsed(), "read");
     let read = Instant::now();
 
-    let options = Options { history: arguments.html.is_some(), ..arguments.switches.options() };
     let page = arguments.html.as_deref().map(|path| (path, Recorder::new(&options)));
     let mut observers = observers(arguments, &module, pipeline)?;
     observers.extend(page.iter().map(|(_, recorder)| Box::new(recorder.clone()) as Box<dyn Observer>));

@@ -23,7 +23,14 @@ pub(crate) struct Threads {
 
 impl Threads {
     pub(crate) fn start(&self) -> Result<(), Stop> {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from));
+        self.start_for(false)
+    }
+
+    /// A job that `is_brief` would be over before a second thread had started.
+    pub(crate) fn start_for(&self, is_brief: bool) -> Result<(), Stop> {
+        let one_for_each_core = 0;
+        let usual = if is_brief { 1 } else { one_for_each_core };
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(usual, usize::from));
         pool.use_current_thread().build_global().or_else(|error| refuse(format!("cannot start threads: {error}")))
     }
 }

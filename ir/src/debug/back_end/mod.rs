@@ -145,36 +145,42 @@ impl<'a> Guard<'a> {
         Self { code, metadata: &context.metadata, timeline, lifetimes, twins, takes_lone_lists }
     }
 
-    fn carry_out(&mut self, info: &mut DebugInfo, entry: &Entry, Plan { id, remedy }: Plan) {
-        let record = &info[id];
-        // The allocator moves other records to their operand's stack slot, but a list is lost with its registers.
-        let is_cut_short = match remedy {
+    /// Whether the back end loses the record, once remedied, before its block ends.
+    fn is_cut_short(&mut self, entry: &Entry, record: &Record, remedy: Remedy) -> bool {
+        match remedy {
             Remedy::Exempt => false,
+            // The allocator moves other records to their operand's stack slot, but a list is lost with its registers.
             Remedy::Keep => {
                 record.is_list && record.operands.iter().any(|&value| self.unspilled(entry, value).is_some())
             }
             _ => true,
+        }
+    }
+
+    /// The successors that reload the record's operand before a call. A record that has followed its operand into a
+    /// slot also follows it out again, and is lost at that call.
+    fn reloading_successors(&mut self, entry: &Entry, record: &Record) -> SmallVec<[Block; 2]> {
+        let code = self.code;
+        let is_local = |inst: &Inst| !code.op(*inst).is_phi() && code.block_of(*inst) == entry.block;
+        let Some(spilled) = record.operands.first().and_then(|value| value.as_inst()).filter(is_local) else {
+            return SmallVec::new();
         };
-        // A record that has followed its operand into a slot also follows it out again, and is lost at the next call.
-        let spilled = record.operands.first().copied().filter(|&value| {
-            remedy == Remedy::Keep
-                && value.as_inst().is_some_and(|inst| !self.code.op(inst).is_phi())
-                && self.code.defining_block(value) == Some(entry.block)
-        });
-        let mut seen = FxHashSet::default();
-        let mut is_at_risk = |next: &Block| match spilled {
-            _ if is_cut_short => seen.insert(*next),
-            Some(value) => seen.insert(*next) && self.lifetimes.is_read_before_call(value, *next),
-            None => false,
-        };
-        let at_risk: SmallVec<[Block; 2]> = match remedy == Remedy::Abandon || entry.is_superseded {
-            true => SmallVec::new(),
-            false => self.code.successors(entry.block).filter(&mut is_at_risk).collect(),
+        code.successors(entry.block).filter(|&next| self.lifetimes.is_read_before_call(spilled.into(), next)).collect()
+    }
+
+    fn carry_out(&mut self, info: &mut DebugInfo, entry: &Entry, Plan { id, remedy }: Plan) {
+        let is_cut_short = self.is_cut_short(entry, &info[id], remedy);
+        let mut at_risk = match remedy {
+            _ if entry.is_superseded => SmallVec::new(),
+            Remedy::Abandon | Remedy::Exempt => SmallVec::new(),
+            _ if is_cut_short => self.code.successors(entry.block).collect(),
+            _ => self.reloading_successors(entry, &info[id]),
         };
         if !is_cut_short && at_risk.is_empty() {
             return;
         }
-        let record = record.clone();
+        let (record, mut seen) = (info[id].clone(), FxHashSet::default());
+        at_risk.retain(|next| seen.insert(*next));
         if self.outlives_block(entry, &record) {
             at_risk.into_iter().for_each(|next| self.restate(info, entry, &record, next));
         }

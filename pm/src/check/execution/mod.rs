@@ -12,7 +12,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use fxhash::FxHashSet;
 use mini_ir::interpret::{Ending, Inputs, Limits, Program, Trace, Word};
-use mini_ir::{Function, GlobalId, Ident, Module, Symbol};
+use mini_ir::{Code, Function, GlobalId, Ident, Module, Symbol};
 use rayon::prelude::*;
 
 use super::{BEHAVIOUR, Checks, VARIABLES};
@@ -176,12 +176,23 @@ impl ExecutionChecks {
         {
             return Ok(None);
         }
-        match behaviour::compare(after.module(), &expected, &actual, only_public) {
+        let verdict = match behaviour::compare(after.module(), &expected, &actual, only_public) {
             Err(difference) if self.checks.behaviour => Err(difference),
             // Once two runs have parted, their variables say nothing.
             Err(_) => Ok(None),
             Ok(()) => variables::compare(after.module(), &expected, &actual).map(Some),
-        }
+        };
+        verdict.or_else(|difference| if self.asks_the_optimiser(trial) { Ok(None) } else { Err(difference) })
+    }
+
+    /// Whether the run may depend on `llvm.is.constant`, whose answer a pass is free to change.
+    fn asks_the_optimiser(&self, trial: &Trial) -> bool {
+        let Module { context, functions } = &self.original;
+        let asks = |code: &Code| {
+            let mut calls = code.all_insts().filter_map(|inst| context.call(code, inst));
+            calls.any(|call| context.is_call_of(&call, "llvm.is.constant"))
+        };
+        functions.iter().any(|it| trial.reached.contains(&name_of(&self.original, it.id)) && asks(it.code()))
     }
 }
 

@@ -18,6 +18,8 @@ use crate::diagnostic::Diagnostic;
 const MAX_LINKS: usize = 40;
 const MIN_MAPPED_BYTES: u64 = 1 << 18;
 
+type Bytes = Box<dyn Deref<Target = [u8]> + Send>;
+
 fn named(path: Option<&Path>) -> Option<&Path> {
     path.filter(|path| *path != Path::new("-"))
 }
@@ -27,18 +29,43 @@ pub(crate) fn read_module(path: Option<&Path>) -> Result<Module, Stop> {
 }
 
 pub(crate) fn read_module_for(path: Option<&Path>, target: &Target) -> Result<Module, Stop> {
-    let name = named(path).map_or("<stdin>".into(), |path| path.display().to_string());
-    let text = contents(named(path)).or_else(|error| refuse(format!("cannot read {name}: {error}")))?;
-    Module::read_for(&text, target.mtriple.as_deref(), target.data_layout.as_deref()).or_else(|error| {
-        match foreign::advice(named(path), &text) {
-            Some(advice) => refuse(format!("{name} {advice}")),
-            None => Err(Stop::Refused(Diagnostic::error(&name, &text, error.offset, &error.message).to_string())),
-        }
-    })
+    Input::open(path)?.into_module(target)
+}
+
+/// The text of a module, not yet parsed.
+pub(crate) struct Input<'a> {
+    path: Option<&'a Path>,
+    name: String,
+    pub(crate) text: Bytes,
+}
+
+impl<'a> Input<'a> {
+    pub(crate) fn open(path: Option<&'a Path>) -> Result<Self, Stop> {
+        let path = named(path);
+        let name = path.map_or("<stdin>".into(), |path| path.display().to_string());
+        let text = contents(path).or_else(|error| refuse(format!("cannot read {name}: {error}")))?;
+        Ok(Self { path, name, text })
+    }
+
+    pub(crate) fn into_module(self, target: &Target) -> Result<Module, Stop> {
+        let Self { path, name, text } = self;
+        let module =
+            Module::read_for(&text, target.mtriple.as_deref(), target.data_layout.as_deref()).or_else(|error| {
+                match foreign::advice(path, &text) {
+                    Some(advice) => refuse(format!("{name} {advice}")),
+                    None => {
+                        Err(Stop::Refused(Diagnostic::error(&name, &text, error.offset, &error.message).to_string()))
+                    }
+                }
+            });
+        // Unmapping takes a millisecond, for which the other cores need not wait.
+        rayon::spawn(move || drop(text));
+        module
+    }
 }
 
 /// A large file is mapped: copying it would take a tenth of a run, on one core.
-fn contents(path: Option<&Path>) -> io::Result<Box<dyn Deref<Target = [u8]>>> {
+fn contents(path: Option<&Path>) -> io::Result<Bytes> {
     let mut text = Vec::new();
     match path.map(fs::File::open).transpose()? {
         Some(file) if file.metadata()?.len() >= MIN_MAPPED_BYTES => {
