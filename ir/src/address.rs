@@ -12,7 +12,7 @@ use crate::value::{Inst, Value};
 pub struct GepOffsets {
     pub constant: i64,
     /// Each variable index, to be sign-extended, and its scale.
-    pub scaled: SmallVec<[(Value, i64); 2]>,
+    pub scaled: SmallVec<(Value, i64), 2>,
 }
 
 impl GepOffsets {

@@ -165,7 +165,7 @@ impl AttrSet {
             return Self::EMPTY;
         }
         let canonical = || {
-            let mut sorted: SmallVec<[Attribute; 8]> = attributes.iter().rev().copied().collect();
+            let mut sorted: SmallVec<Attribute, 8> = attributes.iter().rev().copied().collect();
             sorted.sort_by_cached_key(|attribute| attribute.rank());
             sorted.dedup_by_key(|attribute| attribute.rank());
             let facts = || sorted.iter().map(|&attribute| Facts::of(attribute)).fold(Facts::NONE, Facts::and);
@@ -209,7 +209,7 @@ impl AttrSet {
 
     pub fn without(self, names: &[&str]) -> Self {
         let is_kept = |attribute: &Attribute| !names.iter().any(|name| attribute.name().is(name));
-        Self::new(&self.attributes().iter().copied().filter(is_kept).collect::<SmallVec<[_; 16]>>())
+        Self::new(&self.attributes().iter().copied().filter(is_kept).collect::<SmallVec<_, 16>>())
     }
 
     #[inline]
@@ -255,7 +255,7 @@ impl Signature {
     /// With the C convention and no attributes.
     pub fn plain(result: Type, params: &[Type]) -> Self {
         let (ty, none) = (Type::new(TypeKind::Function { result, params, variadic: false }), AttrSet::EMPTY);
-        let params: &SmallVec<[AttrSet; 4]> = &params.iter().map(|_| none).collect();
+        let params: &SmallVec<AttrSet, 4> = &params.iter().map(|_| none).collect();
         Self::new(SignatureData { ty, convention: None, function: none, result: none, params, bundles: &[] })
     }
 

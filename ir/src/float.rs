@@ -1,16 +1,58 @@
-//! Conversions between floating-point constants and the `double` in which IR text spells most of them.
+//! How IR text spells floating-point constants. LLVM 22 writes most of them as a `double`.
 
 use num_bigint::BigUint;
-use rustc_apfloat::ieee::{BFloat, Double, Half};
-use rustc_apfloat::{Float, FloatConvert};
+use rustc_apfloat::ieee::{BFloat, Double, Half, Quad, Single, X87DoubleExtended};
+use rustc_apfloat::{Float, FloatConvert, Round, Status};
 
 use crate::types::FloatKind;
 
 /// How many more fraction bits a double has than a float.
 const EXTRA_FRACTION: u32 = 29;
 
+/// The bits of the literal `text`, in any form that LLVM 22 or 23 writes.
+pub(crate) fn parse(kind: FloatKind, text: &str) -> Option<u128> {
+    let number = |hex: &str| u128::from_str_radix(hex, 16).ok().filter(|_| !hex.starts_with('+'));
+    if let Some(hex) = text.strip_prefix("f0x") {
+        return number(hex).filter(|_| 4 * hex.len() == kind.width() as usize);
+    }
+    match (text.strip_prefix("0x"), hex_form(kind), kind) {
+        (Some(hex), Some((letter, _)), _) if let Some(hex) = hex.strip_prefix(char::from(letter)) => {
+            number(hex).filter(|bits| bits.bit_width() <= kind.width()).map(|bits| in_written_order(kind, bits))
+        }
+        (Some(hex), ..) => from_double(kind, f64::from_bits(number(hex)?.try_into().ok()?)),
+        (.., FloatKind::Double) if text.contains('.') => text.parse().ok().map(|value: f64| value.to_bits().into()),
+        (.., FloatKind::Double) => by_value::<Double>(text),
+        (.., FloatKind::Float) => by_value::<Single>(text),
+        (.., FloatKind::Half) => by_value::<Half>(text),
+        (.., FloatKind::BFloat) => by_value::<BFloat>(text),
+        (.., FloatKind::X86Fp80) => by_value::<X87DoubleExtended>(text),
+        (.., FloatKind::Fp128) => by_value::<Quad>(text),
+        (.., FloatKind::PpcFp128) => None,
+    }
+}
+
+/// A decimal, which is rounded, or one of `+inf`, `+qnan`, `+nan(0x1)` and `+snan(0x1)`, with either sign.
+fn by_value<Format: Float>(text: &str) -> Option<u128> {
+    if text.contains('.') {
+        let rounded = Format::from_str_r(text, Round::NearestTiesToEven).ok()?;
+        let is_lost =
+            rounded.status.contains(Status::OVERFLOW) || rounded.value.is_zero() && !rounded.status.is_empty();
+        return (!is_lost).then(|| rounded.value.to_bits());
+    }
+    let payload = |rest: &str| u128::from_str_radix(rest.strip_prefix("0x")?.strip_suffix(')')?, 16).ok();
+    let unsigned = text.strip_prefix(['+', '-'])?;
+    let magnitude = match (unsigned, unsigned.split_once('(')) {
+        ("inf", _) => Format::INFINITY,
+        ("qnan", _) => Format::qnan(None),
+        (_, Some(("nan", rest))) => Format::qnan(Some(payload(rest)?)),
+        (_, Some(("snan", rest))) => Format::snan(Some(payload(rest)?)),
+        _ => return None,
+    };
+    Some(if text.starts_with('-') { -magnitude } else { magnitude }.to_bits())
+}
+
 /// The bits of `value` as a `kind`, if that loses nothing.
-pub(crate) fn from_double(kind: FloatKind, value: f64) -> Option<u128> {
+fn from_double(kind: FloatKind, value: f64) -> Option<u128> {
     fn exactly<Narrow: Float>(value: f64) -> Option<u128>
     where
         Double: FloatConvert<Narrow>,

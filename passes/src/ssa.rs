@@ -3,15 +3,15 @@
 use mini_ir::cfg::{DomTree, Frontiers, ReachingDefs, Source};
 use mini_ir::debug::Gap;
 use mini_ir::{Block, Code, Const, Editor, Inst, Op, Type, Value};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 pub struct SsaVariable<'a> {
     ty: Type,
     /// Stores, which define their operand, and other values, which define themselves.
-    definitions: SmallVec<[Value; 4]>,
+    definitions: SmallVec<Value, 4>,
     reaching: ReachingDefs<'a>,
     /// For each of `reaching`'s joins.
-    phis: SmallVec<[Option<Inst>; 4]>,
+    phis: SmallVec<Option<Inst>, 4>,
     /// The joins whose phis have no entries yet.
     incomplete: Vec<usize>,
     dominators: &'a DomTree,
@@ -38,7 +38,7 @@ fn as_in_other_phis(code: &Code, block: Block) -> Vec<Block> {
 impl<'a> SsaVariable<'a> {
     /// The definitions of one block must be in order.
     pub fn new(code: &Code, dominators: &'a DomTree, frontiers: &Frontiers, ty: Type, definitions: Vec<Inst>) -> Self {
-        let placed: SmallVec<[_; 8]> = definitions.into_iter().map(|inst| (inst.into(), code.block_of(inst))).collect();
+        let placed: SmallVec<_, 8> = definitions.into_iter().map(|inst| (inst.into(), code.block_of(inst))).collect();
         Self::leaving(dominators, frontiers, ty, &placed)
     }
 
@@ -55,7 +55,7 @@ impl<'a> SsaVariable<'a> {
         let dominates_all = |&top: &Block| accesses.iter().all(|&it| dominators.dominates(top, code.block_of(it)));
         let top = earliest.filter(is_store).map(|store| code.block_of(store)).filter(dominates_all);
         let stores = accesses.iter().copied().filter(is_store).map(|store| (store.into(), code.block_of(store)));
-        Self::below(top, dominators, frontiers, ty, &stores.collect::<SmallVec<[_; 8]>>())
+        Self::below(top, dominators, frontiers, ty, &stores.collect::<SmallVec<_, 8>>())
     }
 
     fn below(
@@ -70,7 +70,7 @@ impl<'a> SsaVariable<'a> {
         Self {
             ty,
             definitions,
-            phis: smallvec![None; reaching.joins().len()],
+            phis: smallvec::from_elem(None, reaching.joins().len()),
             reaching,
             incomplete: Vec::new(),
             dominators,

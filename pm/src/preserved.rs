@@ -18,7 +18,7 @@ use crate::analysis::{Analysis, AnalysisInfo};
 pub struct Preserved {
     changed: bool,
     cfg: bool,
-    analyses: SmallVec<[&'static str; 2]>,
+    analyses: SmallVec<&'static str, 2>,
 }
 
 impl Preserved {
@@ -54,7 +54,7 @@ impl Preserved {
         let named = self.analyses.iter().chain(&later.analyses).copied();
         let both_keep =
             |name: &&str| AnalysisInfo::named(name).is_some_and(|info| self.claims(info) && later.claims(info));
-        let mut analyses: SmallVec<[&str; 2]> = named.filter(both_keep).collect();
+        let mut analyses: SmallVec<&str, 2> = named.filter(both_keep).collect();
         analyses.sort_unstable();
         analyses.dedup();
         Self { changed: self.changed || later.changed, cfg: self.cfg && later.cfg, analyses }

@@ -81,9 +81,9 @@ impl Code {
 
 impl Context {
     /// How often a terminator takes each of its edges, relative to the others.
-    pub fn branch_weights(&self, code: &Code, terminator: Inst) -> Option<SmallVec<[u64; 2]>> {
+    pub fn branch_weights(&self, code: &Code, terminator: Inst) -> Option<SmallVec<u64, 2>> {
         let (kind, rest) = self.metadata.tuple(code.attachments(terminator).get("prof")?).split_first()?;
-        let weights: SmallVec<_> = rest.iter().filter_map(|weight| weight.as_u64()).collect();
+        let weights: SmallVec<_, _> = rest.iter().filter_map(|weight| weight.as_u64()).collect();
         let fits = weights.len() == code.successors(code.block_of(terminator)).count()
             && weights.iter().all(|&weight| weight <= u32::MAX.into());
         (kind.as_text()?.is("branch_weights") && fits).then_some(weights)

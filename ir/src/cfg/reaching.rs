@@ -48,9 +48,9 @@ impl Frontiers {
         &self,
         blocks: impl Iterator<Item = Block>,
         mut wanted: impl FnMut(Block) -> bool,
-    ) -> SmallVec<[Block; FEW]> {
-        let (mut joins, mut later) = (SmallVec::<[Block; FEW]>::new(), FxHashSet::default());
-        let mut expand = |block: Block, joins: &mut SmallVec<[Block; FEW]>| {
+    ) -> SmallVec<Block, FEW> {
+        let (mut joins, mut later) = (SmallVec::<Block, FEW>::new(), FxHashSet::default());
+        let mut expand = |block: Block, joins: &mut SmallVec<Block, FEW>| {
             for join in self.of(block).filter(|&join| wanted(join)) {
                 if !joins.iter().take(FEW).any(|&known| known == join) && (joins.len() < FEW || later.insert(join)) {
                     joins.push(join);
@@ -89,13 +89,13 @@ struct Mark {
 
 pub struct ReachingDefs<'a> {
     dominators: &'a DomTree,
-    joins: SmallVec<[Block; FEW]>,
+    joins: SmallVec<Block, FEW>,
     /// Whether there are joins above the top, through which a value may come where it is said to be undefined.
     pub(crate) omits_joins: bool,
     /// In preorder of the dominator tree.
-    marks: SmallVec<[Mark; 4]>,
+    marks: SmallVec<Mark, 4>,
     /// Each place in that preorder at which the nearest dominating mark changes, and the mark from there on.
-    stretches: SmallVec<[(u32, Option<usize>); 8]>,
+    stretches: SmallVec<(u32, Option<usize>), 8>,
 }
 
 impl<'a> ReachingDefs<'a> {
@@ -120,7 +120,7 @@ impl<'a> ReachingDefs<'a> {
             leaving,
             parent: None,
         };
-        let mut marks = SmallVec::<[Mark; 4]>::new();
+        let mut marks = SmallVec::<Mark, 4>::new();
         for (index, block) in defining.into_iter().enumerate().filter(|&(_, block)| dominators.is_reachable(block)) {
             match marks.last_mut().filter(|last| last.block == block) {
                 Some(last) => last.leaving = Source::Definition(index),

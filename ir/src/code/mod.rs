@@ -223,7 +223,7 @@ impl Code {
 
     /// The operation and operands behind `value`, whether it is an instruction or a constant expression.
     #[inline]
-    pub fn operation(&self, value: Value) -> Option<(Op, Flags, smallvec::SmallVec<[Value; 4]>)> {
+    pub fn operation(&self, value: Value) -> Option<(Op, Flags, smallvec::SmallVec<Value, 4>)> {
         match value.kind() {
             ValueKind::Inst(inst) => Some((self.op(inst), self.flags(inst), self.operands(inst).into())),
             ValueKind::Const(constant) => match constant.kind() {

@@ -4,7 +4,7 @@
 //! Without it, whoever later removes one of the paths (the back end does) would leave the other's value standing.
 
 use fxhash::{FxHashMap, FxHashSet};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::scopes::Visibility;
 use super::{DebugView, Fragment, Gap, Loss, Record, RecordId, RecordKind, Variable};
@@ -54,7 +54,7 @@ struct Reconciler<'a, 'v> {
 impl DebugView<'_> {
     /// For when `block` is about to vanish, and the paths through it to go straight to its successors.
     pub(crate) fn pass_on_assignments(&mut self, block: Block) {
-        let assignments: SmallVec<[RecordId; 8]> = self.assignments_in(block).collect();
+        let assignments: SmallVec<RecordId, 8> = self.assignments_in(block).collect();
         for successor in self.code.successors(block).filter(|_| !assignments.is_empty()) {
             match Gap::first(self.code, successor).filter(|_| self.code.only_predecessor(successor).is_some()) {
                 Some(gap) => assignments.iter().rev().for_each(|&id| self.push_front(gap, self.info[id].clone())),
@@ -66,7 +66,7 @@ impl DebugView<'_> {
     /// Makes `join` begin by ending each variable that the `skipped` blocks assign, unless it begins by stating it.
     pub(crate) fn end_assignments(&mut self, skipped: &[Block], join: Block) {
         let assignments = skipped.iter().flat_map(|&block| self.assignments_in(block));
-        let assignments: SmallVec<[RecordId; 8]> = assignments.collect();
+        let assignments: SmallVec<RecordId, 8> = assignments.collect();
         let Some(gap) = Gap::first(self.code, join).filter(|_| !assignments.is_empty()) else { return };
         let part = |record: &Record| (record.variable(&self.context.metadata), record.expression.fragment());
         let opening = self.info.records_in(gap).map(|id| &self.info[id]).filter(|record| record.is_assignment());
@@ -108,7 +108,7 @@ impl DebugView<'_> {
     }
 
     /// The records of each unsettled variable. A block's records are adjacent and in order.
-    fn histories(&self, dominators: &DomTree) -> Vec<(Variable, SmallVec<[Statement; 4]>)> {
+    fn histories(&self, dominators: &DomTree) -> Vec<(Variable, SmallVec<Statement, 4>)> {
         let mut places: FxHashMap<Variable, Option<usize>> =
             self.unsettled.variables.iter().map(|&variable| (variable, None)).collect();
         let mut histories = Vec::with_capacity(places.len());
@@ -147,13 +147,13 @@ fn origin(code: &Code, value: Value) -> Value {
 }
 
 /// The variable cut at every fragment's ends, so that each record covers a part wholly or not at all.
-fn smallest_parts(statements: &[Statement]) -> SmallVec<[Option<Fragment>; 4]> {
+fn smallest_parts(statements: &[Statement]) -> SmallVec<Option<Fragment>, 4> {
     let fragments = || statements.iter().filter_map(|statement| statement.fragment);
-    let mut cuts: SmallVec<[u64; 8]> = fragments().flat_map(|fragment| [fragment.offset, fragment.end()]).collect();
+    let mut cuts: SmallVec<u64, 8> = fragments().flat_map(|fragment| [fragment.offset, fragment.end()]).collect();
     cuts.sort_unstable();
     cuts.dedup();
     if !(2..=MAX_FRAGMENTS).contains(&cuts.len()) {
-        return smallvec![None];
+        return SmallVec::from([None]);
     }
     cuts.windows(2).map(|ends| Some(Fragment { offset: ends[0], width: ends[1] - ends[0] })).collect()
 }
@@ -174,14 +174,14 @@ impl Reconciler<'_, '_> {
         statements: &[Statement],
         top: Option<Block>,
     ) {
-        let relevant: SmallVec<[&Statement; 8]> =
+        let relevant: SmallVec<&Statement, 8> =
             statements.iter().filter(|it| Fragment::overlap(it.fragment, fragment)).collect();
         let reaching = ReachingDefs::below(top, self.dominators, &self.frontiers, relevant.iter().map(|it| it.block));
         if reaching.joins().is_empty() {
             return;
         }
-        let mut merged: SmallVec<[State; 8]> = smallvec![State::Mixed; reaching.joins().len()];
-        let mut opened: SmallVec<[bool; 16]> = smallvec![false; merged.len()];
+        let mut merged: SmallVec<State, 8> = smallvec::from_elem(State::Mixed, reaching.joins().len());
+        let mut opened: SmallVec<bool, 16> = smallvec::from_elem(false, merged.len());
         for statement in relevant.iter().filter(|it| it.opens_block && it.covers(fragment)) {
             if let Ok(join) = reaching
                 .joins()
@@ -202,7 +202,7 @@ impl Reconciler<'_, '_> {
                 Source::Definition(at) => Some(State::Stated(relevant[at].id)),
             };
             let predecessors = self.view.code.predecessors(join).filter(|&block| self.dominators.is_reachable(block));
-            let arriving: SmallVec<[(Block, State); 4]> =
+            let arriving: SmallVec<(Block, State), 4> =
                 predecessors.filter_map(|block| Some((block, state_after(block)?))).collect();
             merged[index] = self.merge(join, &arriving, relevant[0].id, fragment);
         }

@@ -248,7 +248,7 @@ impl DebugInfo {
 
     /// The records that name an instruction or an argument, oldest first.
     #[inline(always)]
-    pub fn records_naming(&self, value: Value) -> SmallVec<[RecordId; 4]> {
+    pub fn records_naming(&self, value: Value) -> SmallVec<RecordId, 4> {
         let first = match value.kind() {
             ValueKind::Inst(inst) => self.inst_mentions[inst].expand(),
             ValueKind::Argument(index) => self.argument_mentions.get(&index).and_then(|first| first.expand()),
@@ -258,7 +258,7 @@ impl DebugInfo {
     }
 
     #[inline(never)]
-    fn current_mentions(&self, first: Mention, value: Value) -> SmallVec<[RecordId; 4]> {
+    fn current_mentions(&self, first: Mention, value: Value) -> SmallVec<RecordId, 4> {
         let mentioned = successors(Some(first), |&mention| self.mentions[mention].1.expand())
             .map(|mention| self.mentions[mention].0);
         let is_current =
@@ -281,8 +281,8 @@ impl DebugInfo {
         *head = self.mentions.push((id, *head)).into();
     }
 
-    fn values_of(&self, id: RecordId) -> SmallVec<[Value; 4]> {
-        let mut values = SmallVec::from_slice(&self[id].operands);
+    fn values_of(&self, id: RecordId) -> SmallVec<Value, 4> {
+        let mut values = self[id].operands.clone();
         if let Some(address) = self[id].assignment.as_ref().and_then(|assignment| assignment.address) {
             values.push(address);
         }
@@ -345,7 +345,7 @@ impl DebugInfo {
 
     /// Notes that the records of `gap` are now in `block`.
     pub(crate) fn rehome(&mut self, gap: Gap, block: Block) {
-        for id in self.records_in(gap).collect::<SmallVec<[_; 8]>>() {
+        for id in self.records_in(gap).collect::<SmallVec<_, 8>>() {
             self.records[id].block = block.into();
         }
     }

@@ -20,8 +20,8 @@ const MAX_OPERANDS: usize = 8;
 #[derive(Clone, Debug)]
 pub struct Recipe {
     stack_width: u32,
-    operands: SmallVec<[Value; 4]>,
-    words: SmallVec<[u64; 16]>,
+    operands: SmallVec<Value, 4>,
+    words: SmallVec<u64, 16>,
     /// Where the last operations add a constant: the index of their first word, and the constant.
     last_offset: Option<(usize, i64)>,
 }
@@ -50,7 +50,7 @@ impl Recipe {
                 self.words.truncate(self.words.len() - 2);
                 return self.add((offset as i64).wrapping_neg());
             }
-            _ => self.words.extend_from_slice(operation),
+            _ => self.words.extend_from_slice_copy(operation),
         }
         self
     }

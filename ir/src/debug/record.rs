@@ -1,6 +1,6 @@
 //! Debug records: statements about a source variable, made at a point between instructions.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::expression::{Expression, Fragment};
 use crate::constant::Const;
@@ -50,7 +50,7 @@ pub struct Record {
     /// The variable, or the label.
     pub subject: Md,
     pub location: Md,
-    pub operands: SmallVec<[Value; 4]>,
+    pub operands: SmallVec<Value, 4>,
     /// Whether the operands are a `!DIArgList`. If not, the expression starts with the operand on its stack.
     pub is_list: bool,
     pub expression: Expression,
@@ -70,7 +70,7 @@ pub struct Variable {
 
 impl Record {
     pub fn new(kind: RecordKind, subject: Md, location: Md, operand: Option<Value>, expression: Expression) -> Self {
-        let operands = SmallVec::from_slice(operand.as_slice());
+        let operands = SmallVec::from(operand.as_slice());
         Self {
             kind,
             subject,
@@ -101,7 +101,7 @@ impl Record {
     /// Makes this record say that the variable is unavailable.
     pub(crate) fn end(&mut self, ty: Type, loss: Loss) {
         self.loss = Some(loss);
-        (self.operands, self.is_list, self.was_declare) = (smallvec![Const::poison(ty).into()], false, false);
+        (self.operands, self.is_list, self.was_declare) = (SmallVec::from([Const::poison(ty).into()]), false, false);
         self.expression = Expression::of(&[], self.expression.fragment());
     }
 

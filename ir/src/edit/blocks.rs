@@ -11,7 +11,7 @@ use crate::instruction::Op;
 use crate::types::Type;
 use crate::value::{Block, Inst, Value};
 
-type Entries = SmallVec<[(Value, Block); 4]>;
+type Entries = SmallVec<(Value, Block), 4>;
 
 impl Editor<'_> {
     /// Adds an empty block, to be printed before `next` or else last.
@@ -24,15 +24,15 @@ impl Editor<'_> {
 
     /// Lets `change` rewrite the entries of each of the block's phis.
     pub fn edit_phis(&mut self, block: Block, mut change: impl FnMut(&mut Self, Inst, &mut Entries)) {
-        for phi in self.phis(block).collect::<SmallVec<[Inst; 8]>>() {
+        for phi in self.phis(block).collect::<SmallVec<Inst, 8>>() {
             let mut entries = self.incoming(phi).collect();
             change(self, phi, &mut entries);
             self.set_incoming(phi, &entries);
         }
     }
 
-    pub(super) fn distinct_successors(&self, blocks: impl IntoIterator<Item = Block>) -> SmallVec<[Block; 4]> {
-        let mut successors: SmallVec<_> = blocks.into_iter().flat_map(|block| self.successors(block)).collect();
+    pub(super) fn distinct_successors(&self, blocks: impl IntoIterator<Item = Block>) -> SmallVec<Block, 4> {
+        let mut successors: SmallVec<_, _> = blocks.into_iter().flat_map(|block| self.successors(block)).collect();
         successors.sort_unstable();
         successors.dedup();
         successors
@@ -40,7 +40,7 @@ impl Editor<'_> {
 
     /// Tells the successors of `new` that control which came from `old` now comes from it.
     fn rename_predecessor(&mut self, old: Block, new: Block) {
-        let mut slots = SmallVec::<[Use; 8]>::new();
+        let mut slots = SmallVec::<Use, 8>::new();
         for phi in self.distinct_successors([new]).into_iter().flat_map(|successor| self.phis(successor)) {
             let places = self.operands(phi).iter().enumerate().filter(|&(_, &operand)| operand == old.into());
             slots.extend(places.map(|(index, _)| self.operand_use(phi, index)));
@@ -145,7 +145,7 @@ impl Editor<'_> {
                 group_of.get(&entry.1).inspect(|&&group| moved[group].push(entry));
             }
             // A group's first entry stands for it.
-            entries.retain(|entry| {
+            entries.retain_mut(|entry| {
                 let Some(&group) = group_of.get(&entry.1) else { return true };
                 let (moved, middle) = (std::mem::take(&mut moved[group]), middles[group]);
                 if !moved.is_empty() {

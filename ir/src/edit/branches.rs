@@ -29,13 +29,13 @@ impl Editor<'_> {
     /// earlier one of them. Each target of `new` is a successor of some of these blocks, which give its phis one value.
     pub fn replace_terminator(&mut self, block: Block, absorbed: &[Block], new: NewInst) -> Inst {
         let sources = || std::iter::once(block).chain(absorbed.iter().copied());
-        let old: SmallVec<[Inst; 3]> = sources().map(|source| self.terminator(source)).collect();
+        let old: SmallVec<Inst, 3> = sources().map(|source| self.terminator(source)).collect();
         absorbed.iter().for_each(|&vanishing| self.view().pass_on_assignments(vanishing));
 
-        let mut is_source: SmallVec<[Block; 4]> = sources().collect();
+        let mut is_source: SmallVec<Block, 4> = sources().collect();
         is_source.sort_unstable();
         let is_source = |other: Block| is_source.binary_search(&other).is_ok();
-        let mut targets: SmallVec<[Block; 4]> = new.operands.iter().filter_map(|operand| operand.as_block()).collect();
+        let mut targets: SmallVec<Block, 4> = new.operands.iter().filter_map(|operand| operand.as_block()).collect();
         targets.sort_unstable();
         let edges_to = |to: Block| targets.partition_point(|&at| at <= to) - targets.partition_point(|&at| at < to);
         for successor in self.distinct_successors(sources()) {
@@ -43,7 +43,7 @@ impl Editor<'_> {
                 let Some(place) = entries.iter().position(|entry| is_source(entry.1)) else { return };
                 let value = entries[place].0;
                 entries.retain(|entry| !is_source(entry.1));
-                entries.insert_many(place, std::iter::repeat_n((value, block), edges_to(successor)));
+                entries.splice(place..place, std::iter::repeat_n((value, block), edges_to(successor)));
             });
         }
 
@@ -63,7 +63,7 @@ impl Editor<'_> {
     /// Erases a block that no edge leads to any more, and that its successors' phis have forgotten.
     fn erase_skipped_block(&mut self, block: Block) {
         self.view().vacate(block);
-        for inst in self.insts(block).collect::<SmallVec<[Inst; 4]>>().into_iter().rev() {
+        for inst in self.insts(block).collect::<SmallVec<Inst, 4>>().into_iter().rev() {
             self.erase(inst);
         }
         self.code.remove_block(block);
@@ -178,7 +178,7 @@ impl Editor<'_> {
         });
         self.view().end_assignments(empty, target);
         for &block in empty {
-            let (jump, edges): (Inst, SmallVec<[Use; 4]>) = (self.terminator(block), self.uses(block).collect());
+            let (jump, edges): (Inst, SmallVec<Use, 4>) = (self.terminator(block), self.uses(block).collect());
             if let [edge] = edges[..]
                 && self.attachments(self.user(edge)).get("llvm.loop").is_none()
             {
@@ -216,7 +216,7 @@ impl Editor<'_> {
             let (value, _) =
                 entries.remove(entries.iter().position(|entry| entry.1 == copy).expect("each edge has an entry"));
             let made = value.as_inst().filter(|&made| editor.block_of(made) == copy).unwrap_or_else(|| {
-                let entries: SmallVec<[_; 4]> = editor.predecessors(copy).map(|from| (value, from)).collect();
+                let entries: SmallVec<_, 4> = editor.predecessors(copy).map(|from| (value, from)).collect();
                 editor.insert_phi(copy, editor.type_of(phi), &editor.derived_name(phi, ""), &entries)
             });
             copier.map(phi, made);

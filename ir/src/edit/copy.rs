@@ -41,7 +41,7 @@ impl Copier {
 impl Editor<'_> {
     /// Copies an instruction of a body, and the records before it, to the end of `block`.
     pub fn copy_inst(&mut self, inst: Inst, block: Block, copier: &mut Copier) -> Inst {
-        let operands: SmallVec<[Value; 4]> = self.operands(inst).iter().map(|&operand| copier.get(operand)).collect();
+        let operands: SmallVec<Value, 4> = self.operands(inst).iter().map(|&operand| copier.get(operand)).collect();
         let copy = self.insert(Position::End(block), NewInst::like(self, inst, &operands));
         copier.map(inst, copy);
 

@@ -201,9 +201,9 @@ impl Editor<'_> {
     }
 }
 
-fn inlined_name(callee: Body, value: impl Into<Value>) -> smallvec::SmallVec<[u8; 24]> {
-    let mut name = smallvec::SmallVec::from_slice(callee.name(value));
-    name.extend_from_slice(if name.is_empty() { b"" } else { b".i" });
+fn inlined_name(callee: Body, value: impl Into<Value>) -> smallvec::SmallVec<u8, 24> {
+    let mut name = smallvec::SmallVec::from(callee.name(value));
+    name.extend_from_slice_copy(if name.is_empty() { b"" } else { b".i" });
     name
 }
 

@@ -207,7 +207,7 @@ impl<'a> Editor<'a> {
 
     /// Replaces a phi's entries. On every path that remains, it must merge the value that it did.
     pub fn set_incoming(&mut self, phi: Inst, incoming: &[(Value, Block)]) {
-        let operands: smallvec::SmallVec<[Value; 8]> =
+        let operands: smallvec::SmallVec<Value, 8> =
             incoming.iter().flat_map(|&(value, block)| [value, block.into()]).collect();
         self.code.set_operands(phi, &operands);
         self.edits.code = true;

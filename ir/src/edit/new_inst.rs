@@ -13,16 +13,16 @@ pub struct NewInst {
     pub(super) op: Op,
     pub(super) ty: Type,
     pub(super) flags: Flags,
-    pub(super) operands: SmallVec<[Value; 4]>,
+    pub(super) operands: SmallVec<Value, 4>,
     pub(super) attachments: Attachments,
-    pub(super) name: SmallVec<[u8; 24]>,
-    pub(super) origins: SmallVec<[Inst; 4]>,
+    pub(super) name: SmallVec<u8, 24>,
+    pub(super) origins: SmallVec<Inst, 4>,
 }
 
 impl NewInst {
     /// See [`Op`] for the order of the operands.
     pub fn new(op: Op, ty: Type, operands: &[Value]) -> Self {
-        let (operands, name, origins) = (SmallVec::from_slice(operands), SmallVec::new(), SmallVec::new());
+        let (operands, name, origins) = (SmallVec::from(operands), SmallVec::new(), SmallVec::new());
         Self { op, ty, flags: Flags::empty(), operands, attachments: Attachments::NONE, name, origins }
     }
 
@@ -47,11 +47,11 @@ impl NewInst {
     }
 
     pub fn named(self, name: impl AsRef<[u8]>) -> Self {
-        Self { name: SmallVec::from_slice(name.as_ref()), ..self }
+        Self { name: SmallVec::from(name.as_ref()), ..self }
     }
 
     /// Says which instructions this one does the work of. It gets the source location that they have in common.
     pub fn standing_for(self, origins: &[Inst]) -> Self {
-        Self { origins: SmallVec::from_slice(origins), ..self }
+        Self { origins: SmallVec::from(origins), ..self }
     }
 }

@@ -16,7 +16,7 @@ fn expression(ty: Type, op: Op, flags: Flags, operands: &[Const]) -> Const {
 
 impl Context {
     fn constant_offset(&self, source: Type, indices: &[Const]) -> Option<i64> {
-        let indices: SmallVec<[Value; 4]> = indices.iter().map(|&index| index.into()).collect();
+        let indices: SmallVec<Value, 4> = indices.iter().map(|&index| index.into()).collect();
         GepOffsets::new(&self.layout, source, &indices).filter(|steps| steps.scaled.is_empty()).map(|x| x.constant)
     }
 

@@ -24,7 +24,7 @@ impl Lanewise {
         match self {
             Self::Integer(function) => Ok(function(operands)),
             Self::Real(function) => {
-                let reals: smallvec::SmallVec<[f64; 3]> =
+                let reals: smallvec::SmallVec<f64, 3> =
                     operands.iter().map(|&operand| floats::to_double(ty, operand)).collect::<Outcome<_>>()?;
                 floats::from_double(ty, function(&reals)).map(Some)
             }

@@ -51,7 +51,7 @@ impl Context {
             }
             _ if size <= MAX_BYTES => {
                 let bytes = (offset..offset + size).map(|at| self.byte_at(contents, at));
-                self.assemble(ty, &bytes.collect::<Option<SmallVec<[u8; 16]>>>()?)
+                self.assemble(ty, &bytes.collect::<Option<SmallVec<u8, 16>>>()?)
             }
             _ => None,
         }
@@ -118,7 +118,7 @@ impl Context {
             });
         }
         let size = self.whole_bytes(ty).filter(|&size| size <= 16 && !ty.is_aggregate())?;
-        let mut ordered = SmallVec::<[u8; 16]>::from_slice(bytes);
+        let mut ordered = SmallVec::<u8, 16>::from(bytes);
         if !self.layout.big_endian {
             ordered.reverse();
         }

@@ -22,7 +22,7 @@ use crate::module::Context;
 use crate::types::Type;
 use crate::value::{Inst, Value};
 
-type Constants = SmallVec<[Const; 4]>;
+type Constants = SmallVec<Const, 4>;
 
 impl Context {
     /// The value of `inst`, if each of its operands is a constant or one that `known` gives.

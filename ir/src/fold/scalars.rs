@@ -10,7 +10,7 @@ use crate::int::Int;
 use crate::intrinsics::Math;
 use crate::types::Type;
 
-type Numbers = SmallVec<[Int; 3]>;
+type Numbers = SmallVec<Int, 3>;
 
 impl Const {
     /// The bits of an integer or a float.

@@ -3,7 +3,7 @@
 //! The common cases never get here. The integer rules are [`Int`]'s, which constant folding uses too.
 
 use num_bigint::{BigInt, BigUint};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::constants::Words;
 use super::shape::scalar_width;
@@ -86,7 +86,7 @@ fn partly_defined(operation: Operation, ty: Type, operands: &[Operand]) -> Optio
         }
         _ => return None,
     };
-    Some(smallvec![word.masked(mask(width))])
+    Some(SmallVec::from([word.masked(mask(width))]))
 }
 
 /// `None` is poison.
@@ -94,7 +94,7 @@ fn ordinary(operation: Operation, ty: Type, operands: &[Operand]) -> Outcome<Opt
     let as_int = |&(words, ty): &Operand| {
         Int::new(scalar_width(ty), words.iter().rev().fold(0, |high, word| high << 64 | i128::from(word.bits)))
     };
-    let values: SmallVec<[Int; 3]> = operands.iter().map(as_int).collect();
+    let values: SmallVec<Int, 3> = operands.iter().map(as_int).collect();
     let (source, width) = (operands[0].1, scalar_width(ty));
     let result = match (operation, &values[..]) {
         (Operation::Intrinsic(intrinsic), _) => intrinsic.apply(source, &values)?,

@@ -1,6 +1,6 @@
 //! The values of constants, in registers and in memory.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::memory::{Allocation, Region, address_of};
 use super::shape::{self, leaves, member_offset};
@@ -12,7 +12,7 @@ use crate::{Block, Const, ConstKind, GepOffsets, GlobalId, GlobalKind, Op, Value
 /// An alias that leads through more aliases than this is circular.
 const MAX_ALIASES: u32 = 64;
 
-pub(super) type Words = SmallVec<[Word; 4]>;
+pub(super) type Words = SmallVec<Word, 4>;
 
 /// A block's address lies within its function's.
 pub(super) fn block_address(function: GlobalId, block: Block) -> u64 {
@@ -68,11 +68,11 @@ impl Program<'_> {
                 let offsets =
                     GepOffsets::new(&context.layout, source, &indices).filter(|offsets| offsets.scaled.is_empty())?;
                 let base = self.evaluate(*base, aliases)?[0];
-                Some(smallvec![if base.undefined == 0 {
+                Some(SmallVec::from([if base.undefined == 0 {
                     Word::new(base.bits.wrapping_add_signed(offsets.constant))
                 } else {
                     base
-                }])
+                }]))
             }
             ConstKind::Expr { op: op @ (Op::Binary(_) | Op::Cast(_)), flags, operands, .. } if !ty.is_vector() => {
                 let values: Vec<Words> =

@@ -180,7 +180,7 @@ impl<'p> Machine<'p> {
                 let words =
                     |&(first, ty): &(Register, Type)| (self.words(first, scalar_width(ty).div_ceil(64) as usize), ty);
                 let result =
-                    arithmetic::compute(operation, to.1, &operands.iter().map(words).collect::<SmallVec<[_; 4]>>())?;
+                    arithmetic::compute(operation, to.1, &operands.iter().map(words).collect::<SmallVec<_, 4>>())?;
                 self.set(to.0, &result);
             }
             Rare::Load { to, address, ref leaves } => self.load(to, address, leaves)?,

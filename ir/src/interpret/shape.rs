@@ -16,7 +16,7 @@ pub(super) struct Leaf {
     pub(super) width: u32,
 }
 
-pub(super) type Leaves = SmallVec<[Leaf; 4]>;
+pub(super) type Leaves = SmallVec<Leaf, 4>;
 
 /// The width of an integer, float or pointer.
 #[inline]
@@ -60,9 +60,9 @@ pub(super) fn member_offset(layout: &DataLayout, ty: Type, index: u64) -> Option
 }
 
 /// Lays a value out as in memory, in words of 64 bits. Padding is undefined.
-pub(super) fn pack(leaves: &[Leaf], words: &[Word]) -> SmallVec<[Word; 4]> {
+pub(super) fn pack(leaves: &[Leaf], words: &[Word]) -> SmallVec<Word, 4> {
     let end = leaves.last().map_or(0, |leaf| leaf.offset + u64::from(leaf.width));
-    let mut packed = smallvec::smallvec![Word::undef(64); end.div_ceil(64) as usize];
+    let mut packed = smallvec::from_elem(Word::undef(64), end.div_ceil(64) as usize);
     for (leaf, &word) in leaves.iter().zip(words) {
         deposit(&mut packed, leaf.offset, leaf.width, word);
     }

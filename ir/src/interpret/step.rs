@@ -154,7 +154,7 @@ pub(super) enum Rare {
     Compute {
         operation: Operation,
         to: Typed,
-        operands: SmallVec<[Typed; 3]>,
+        operands: SmallVec<Typed, 3>,
     },
     Load {
         to: Register,
@@ -218,9 +218,9 @@ pub(super) struct Table {
 pub(super) struct CallSite {
     pub(super) callee: Register,
     pub(super) signature: Signature,
-    pub(super) arguments: SmallVec<[Typed; 4]>,
+    pub(super) arguments: SmallVec<Typed, 4>,
     /// Every word of the arguments.
-    pub(super) words: SmallVec<[Register; 8]>,
+    pub(super) words: SmallVec<Register, 8>,
     /// How many of them are for declared parameters.
     pub(super) declared_words: usize,
     /// Whether the words can simply be copied: none is `byval` or beyond the declared parameters.

@@ -85,7 +85,7 @@ impl Attachments {
         if self == Self::NONE {
             return Self::new(&[(kind, node)]);
         }
-        let mut entries: SmallVec<[_; 4]> = self.entries().iter().copied().filter(|entry| entry.0 != kind).collect();
+        let mut entries: SmallVec<_, 4> = self.entries().iter().copied().filter(|entry| entry.0 != kind).collect();
         entries.push((kind, node));
         entries.sort_by_key(|entry| attachment_rank(entry.0));
         Self::new(&entries)
@@ -93,7 +93,7 @@ impl Attachments {
 
     /// Those attachments whose kind and node satisfy `keep`.
     pub fn filter(self, keep: impl Fn(Symbol, Md) -> bool) -> Self {
-        let entries: SmallVec<[_; 4]> = self.entries().iter().copied().filter(|entry| keep(entry.0, entry.1)).collect();
+        let entries: SmallVec<_, 4> = self.entries().iter().copied().filter(|entry| keep(entry.0, entry.1)).collect();
         Self::new(&entries)
     }
 }

@@ -1,5 +1,7 @@
 //! What the parentheses of an attribute hold. It is kept as text, in the one spelling that LLVM prints.
 
+use std::ops::Range;
+
 use super::parser::{Lists, Parser};
 use super::{ReadError, Result};
 use crate::attributes::{AttrSet, Attribute};
@@ -95,13 +97,21 @@ impl Parser<'_> {
         found.map_or_else(|| self.expected(&format!("one of {}", choices())), |name| Ok(name.1))
     }
 
+    /// Some of [`PLACES`]. LLVM 23 has one word for the last two.
+    fn places(&mut self) -> Option<Range<usize>> {
+        if self.eat_word("target_mem") {
+            return Some(PLACES.len() - 2..PLACES.len());
+        }
+        self.place_in(&PLACES).map(|place| place..place + 1)
+    }
+
     fn memory(&mut self) -> Result<String> {
         let (mut elsewhere, mut at_places) = (0, [None; PLACES.len()]);
         let parts = self.list(b"()", |parser| {
-            let (start, place) = (parser.at, parser.place_in(&PLACES));
-            place.map(|_| parser.expect(b':')).transpose()?;
-            match (place, parser.place_in(&ACCESSES)) {
-                (Some(place), Some(access)) => at_places[place] = Some(access),
+            let (start, places) = (parser.at, parser.places());
+            places.as_ref().map(|_| parser.expect(b':')).transpose()?;
+            match (places, parser.place_in(&ACCESSES)) {
+                (Some(places), Some(access)) => at_places[places].fill(Some(access)),
                 (None, Some(access)) if at_places.iter().all(Option::is_none) => elsewhere = access,
                 (None, Some(_)) => return ReadError::at(start, "the access to all other memory must come first"),
                 (Some(_), None) => return parser.expected(&format!("one of {}", ACCESSES.join(", "))),

@@ -57,7 +57,7 @@ impl Parser<'_> {
     }
 
     fn attribute_list(&mut self) -> Result<AttrSet> {
-        let mut attributes = SmallVec::<[Attribute; 8]>::new();
+        let mut attributes = SmallVec::<Attribute, 8>::new();
         loop {
             let word = self.peek_word();
             let is_word = word.first().is_some_and(u8::is_ascii_lowercase) && word != b"addrspace";
@@ -70,7 +70,7 @@ impl Parser<'_> {
 
     /// The attributes after a parameter list, with those of any groups that they name.
     pub(super) fn function_attributes(&mut self) -> Result<AttrSet> {
-        let (mut inline, mut groups) = (SmallVec::<[Attribute; 8]>::new(), SmallVec::<[AttrSet; 2]>::new());
+        let (mut inline, mut groups) = (SmallVec::<Attribute, 8>::new(), SmallVec::<AttrSet, 2>::new());
         loop {
             if self.peek() == b'#' && self.peek_at(1).is_ascii_digit() {
                 self.advance(1);
@@ -159,7 +159,7 @@ impl Parser<'_> {
 
     /// What the parentheses hold, with each stretch of white space as one space.
     pub(super) fn group_text(&mut self) -> Result<Symbol> {
-        let words: SmallVec<[&[u8]; 8]> =
+        let words: SmallVec<&[u8], 8> =
             self.skip_group()?.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()).collect();
         Ok(Symbol::new(words.join(&b' ')))
     }

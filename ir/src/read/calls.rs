@@ -92,7 +92,7 @@ impl<'a> BodyParser<'a> {
         &mut self,
         name: Cow<'a, [u8]>,
         ty: Type,
-        sets: &mut SmallVec<[AttrSet; 8]>,
+        sets: &mut SmallVec<AttrSet, 8>,
     ) -> std::result::Result<Option<(OldForm, Type)>, String> {
         let (scope, context, pointer) = (self.scope, self.context, self.operand_types[0]);
         let name = RawName::Named(name);
@@ -127,7 +127,7 @@ impl<'a> BodyParser<'a> {
         Ok(upgraded)
     }
 
-    fn arguments(&mut self) -> Result<SmallVec<[AttrSet; 8]>> {
+    fn arguments(&mut self) -> Result<SmallVec<AttrSet, 8>> {
         let mut sets = SmallVec::new();
         self.each(b"()", |parser| {
             // A `musttail` call passes on its caller's variable arguments; the writer puts this back.
@@ -150,7 +150,7 @@ impl<'a> BodyParser<'a> {
         Ok(sets)
     }
 
-    fn bundles(&mut self) -> Result<SmallVec<[(Symbol, u32); 8]>> {
+    fn bundles(&mut self) -> Result<SmallVec<(Symbol, u32), 8>> {
         if self.peek() != b'[' {
             return Ok(SmallVec::new());
         }

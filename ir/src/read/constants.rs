@@ -38,7 +38,7 @@ fn expression_op(word: &[u8]) -> Option<Op> {
 
 pub(super) fn begins_constant(word: &[u8]) -> bool {
     matches!(word, b"null" | b"true" | b"false" | b"undef" | b"poison" | b"zeroinitializer" | b"none" | b"c")
-        || matches!(word, b"splat" | b"blockaddress" | b"ptrauth" | b"asm" | [b'u' | b's', b'0', b'x', ..])
+        || matches!(word, b"splat" | b"blockaddress" | b"ptrauth" | b"asm" | [b'u' | b's' | b'f', b'0', b'x', ..])
         || AddressKind::from_keyword(word).is_some()
         || expression_op(word).is_some()
 }
@@ -124,24 +124,15 @@ impl Parser<'_> {
 
     fn float(&mut self, ty: Type, kind: FloatKind) -> Result<Const> {
         let rest = self.rest();
-        let token = &rest[..rest.iter().position(|&byte| !is_word_byte(byte) && byte != b'+').unwrap_or(rest.len())];
-        let text = str::from_utf8(token).unwrap_or_default();
-        let bits = match (text.strip_prefix("0x"), float::hex_form(kind)) {
-            (Some(hex), Some((letter, _))) if hex.as_bytes().first() == Some(&letter) => {
-                u128::from_str_radix(&hex[1..], 16)
-                    .ok()
-                    .filter(|bits| 128 - bits.leading_zeros() <= kind.width())
-                    .map(|bits| float::in_written_order(kind, bits))
-            }
-            (Some(hex), _) => {
-                u64::from_str_radix(hex, 16).ok().and_then(|bits| float::from_double(kind, f64::from_bits(bits)))
-            }
-            (None, _) => {
-                text.parse().ok().filter(|_| text.contains('.')).and_then(|value| float::from_double(kind, value))
-            }
+        let mut length = rest.iter().position(|&byte| !is_word_byte(byte) && byte != b'+').unwrap_or(rest.len());
+        if rest[..length].ends_with(b"nan") && rest[length..].starts_with(b"(") {
+            length = memchr::memchr(b')', rest).map_or(length, |end| end + 1);
+        }
+        let text = str::from_utf8(&rest[..length]).ok().filter(|_| length <= MAX_DIGITS);
+        let Some(bits) = text.and_then(|text| float::parse(kind, text)) else {
+            return self.fail(format!("expected a number that a {ty} can hold"));
         };
-        let Some(bits) = bits else { return self.fail(format!("expected a number that is exactly a {ty}")) };
-        self.advance(token.len());
+        self.advance(length);
         Ok(Const::new(ty, ConstKind::Float(bits)))
     }
 
@@ -150,6 +141,7 @@ impl Parser<'_> {
         let unfit = || ReadError::at(start, format!("this cannot be a constant of type {ty}"));
         match (self.peek(), ty.kind()) {
             (b'0'..=b'9' | b'-' | b'+', TypeKind::Float(kind)) => return self.float(ty, kind),
+            (b'f', TypeKind::Float(kind)) if self.peek_at(1) == b'0' => return self.float(ty, kind),
             (b'0'..=b'9' | b'-' | b'+', _) => return unfit(),
             (b'u' | b's', TypeKind::Int(_)) if self.peek_at(1) == b'0' => return self.integer(ty),
             (b'[', TypeKind::Array { .. }) => return self.members(ty, b"[]"),

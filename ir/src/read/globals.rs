@@ -196,7 +196,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    pub(super) fn function_header(&mut self) -> Result<(Global, SmallVec<[Parameter<'a>; 8]>)> {
+    pub(super) fn function_header(&mut self) -> Result<(Global, SmallVec<Parameter<'a>, 8>)> {
         let is_defined = self.word() == b"define";
         let mut attachments = Vec::new();
         while !is_defined && self.sees_metadata_name() {
@@ -211,7 +211,7 @@ impl<'a> Parser<'a> {
         let name = self.sigil_name()?.interned();
 
         let (mut parameters, mut sets, mut variadic) =
-            (SmallVec::<[Parameter; 8]>::new(), SmallVec::<[AttrSet; 8]>::new(), false);
+            (SmallVec::<Parameter, 8>::new(), SmallVec::<AttrSet, 8>::new(), false);
         self.each(b"()", |parser| {
             if variadic {
                 return ReadError::at(parser.at, "nothing may follow '...'");
@@ -224,7 +224,7 @@ impl<'a> Parser<'a> {
             }
             Ok(())
         })?;
-        let types: SmallVec<[Type; 8]> = parameters.iter().map(|parameter| parameter.0).collect();
+        let types: SmallVec<Type, 8> = parameters.iter().map(|parameter| parameter.0).collect();
         let ty = self.make_function_type(result_type, &types, variadic)?;
         let unnamed_addr = self.unnamed_addr();
         let address_space = self.address_space()?.unwrap_or(self.context.layout.program_address_space);

@@ -234,7 +234,7 @@ impl BodyParser<'_> {
     }
 
     fn member_path(&mut self) -> Result<MemberPath> {
-        let mut indices = smallvec::SmallVec::<[u32; 4]>::new();
+        let mut indices = smallvec::SmallVec::<u32, 4>::new();
         while self.eat_operand_comma() {
             indices.push(self.number()?);
         }

@@ -38,7 +38,7 @@ enum Slot {
 #[derive(Clone)]
 struct Prototype {
     /// Two stand for a struct.
-    results: SmallVec<[Slot; 2]>,
+    results: SmallVec<Slot, 2>,
     params: Vec<Slot>,
     variadic: bool,
     function_attributes: AttrSet,
@@ -80,7 +80,7 @@ impl Declaration {
         let Some((stem, prototype)) = stems.find_map(|stem| PROTOTYPES.get_key_value(stem)) else { return Ok(None) };
         let TypeKind::Function { result, params, variadic } = ty.kind() else { unreachable!("a function's type") };
 
-        let (old_form, mut params) = (OldForm::of(stem, params.len()), SmallVec::from_slice(params));
+        let (old_form, mut params) = (OldForm::of(stem, params.len()), SmallVec::from(params));
         old_form.inspect(|form| form.update(&mut params, Type::I1));
         let mut name = format!("llvm.{}", stem.escape_ascii());
         let Some(overloads) = prototype.overloads(result, &params).filter(|_| variadic == prototype.variadic) else {
@@ -107,14 +107,14 @@ impl Declaration {
 
 impl Prototype {
     /// The types that the overloaded slots stand for, if these types fit.
-    fn overloads(&self, result: Type, params: &[Type]) -> Option<SmallVec<[Type; 4]>> {
+    fn overloads(&self, result: Type, params: &[Type]) -> Option<SmallVec<Type, 4>> {
         let results = match result.kind() {
             TypeKind::Struct { name: None, fields, packed: false } if self.results.len() > 1 => fields,
             _ => &[result],
         };
         (results.len() == self.results.len() && params.len() == self.params.len()).then_some(())?;
         let mut slots = self.results.iter().chain(&self.params).zip(results.iter().chain(params));
-        let mut chosen = SmallVec::<[(u8, Type); 4]>::new();
+        let mut chosen = SmallVec::<(u8, Type), 4>::new();
         for (&slot, &ty) in slots.clone() {
             if let Slot::Overloaded(letter) = slot
                 && chosen.iter().all(|other| other.0 != letter)

@@ -36,7 +36,7 @@ impl<'a> Parser<'a> {
     }
 
     /// `!name = !{...}`
-    pub(super) fn named_metadata(&mut self) -> Result<(Symbol, SmallVec<[Md; 8]>)> {
+    pub(super) fn named_metadata(&mut self) -> Result<(Symbol, SmallVec<Md, 8>)> {
         let name = Symbol::new(self.metadata_name());
         self.expect(b'=')?;
         self.expect(b'!')?;
@@ -248,10 +248,10 @@ impl<'a> Parser<'a> {
         if self.peek() != b'|' {
             return Ok(MdOperand::Word(Symbol::new(first)));
         }
-        let mut text = SmallVec::<[u8; 128]>::from_slice(first);
+        let mut text = SmallVec::<u8, 128>::from(first);
         while self.eat(b'|') {
-            text.extend_from_slice(b" | ");
-            text.extend_from_slice(enumerator(self)?);
+            text.extend_from_slice_copy(b" | ");
+            text.extend_from_slice_copy(enumerator(self)?);
         }
         Ok(MdOperand::Word(Symbol::new(text)))
     }

@@ -159,7 +159,7 @@ pub(super) trait Lists<'a>: Sized {
         &mut self,
         brackets: &[u8; 2],
         mut item: impl FnMut(&mut Self) -> Result<T>,
-    ) -> Result<smallvec::SmallVec<[T; 8]>> {
+    ) -> Result<smallvec::SmallVec<T, 8>> {
         let mut items = smallvec::SmallVec::new();
         self.each(brackets, |parser| item(parser).map(|item| items.push(item)))?;
         Ok(items)

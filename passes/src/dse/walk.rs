@@ -6,7 +6,7 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 use mini_ir::debug::{Gap, Staleness};
 use mini_ir::{Block, Editor, Has, Inst, ModRef, Op};
 use mini_pm::analysis::{DomTree, MemoryLocation, ObjectKind, Subject};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::memory::{Footprint, Footprints, Place, tags_across};
 
@@ -14,7 +14,7 @@ use crate::memory::{Footprint, Footprints, Place, tags_across};
 const MAX_STEPS: usize = 400;
 
 /// The written bytes that are not yet overwritten, counting from the first.
-type Exposed = SmallVec<[Range<u64>; 2]>;
+type Exposed = SmallVec<Range<u64>, 2>;
 
 pub(super) struct Walker<'a> {
     pub(super) footprints: Footprints,
@@ -56,8 +56,8 @@ impl<'a> Walker<'a> {
         self.staleness.clear();
         self.steps = MAX_STEPS;
 
-        let mut exposed: Exposed = smallvec![0..location.size.unwrap_or(u64::MAX)];
-        let mut pending: SmallVec<[Block; 8]> = SmallVec::new();
+        let mut exposed: Exposed = SmallVec::from([0..location.size.unwrap_or(u64::MAX)]);
+        let mut pending: SmallVec<Block, 8> = SmallVec::new();
         self.pass_through(editor, &mut write, editor.next(inst)?, &mut exposed, &mut pending)?;
         // Elsewhere than in its own block, alias scopes may have been declared anew on one path and not on another.
         write.location.tags = write.location.tags.filter(|kind, _| kind.is("tbaa"));
@@ -74,7 +74,7 @@ impl<'a> Walker<'a> {
         write: &mut Write,
         first: Inst,
         exposed: &mut Exposed,
-        pending: &mut SmallVec<[Block; 8]>,
+        pending: &mut SmallVec<Block, 8>,
     ) -> Option<()> {
         for inst in std::iter::successors(Some(first), |&inst| editor.next(inst)) {
             self.steps = self.steps.checked_sub(1)?;

@@ -5,7 +5,7 @@
 
 use cranelift_entity::SecondaryMap;
 use mini_ir::{BinaryOp, Block, CastOp, Const, Editor, Inst, IntPredicate, Op, Type, Use, Value, ValueKind};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::Sweep;
 use super::table::Key;
@@ -99,7 +99,7 @@ impl Sweep {
     /// Notes that `tested` equals `constant` from here on in `block`, and what follows from that.
     fn learn(&mut self, editor: &Editor, tested: Value, constant: Value, block: Block) {
         let (yes, no): (Value, Value) = (Const::bool(true).into(), Const::bool(false).into());
-        let mut pending: SmallVec<[(Value, Value); 4]> = smallvec![(tested, constant)];
+        let mut pending: SmallVec<(Value, Value), 4> = SmallVec::from([(tested, constant)]);
         for _ in 0..MAX_FACTS {
             let Some((value, known)) = pending.pop() else { break };
             self.equalities.set(value, known, block);

@@ -75,7 +75,7 @@ impl Sweep {
             Ok(source) => return Ok(Finding::Dominating(source)),
             Err(join) => join,
         };
-        let mut ways: SmallVec<[Block; 8]> = editor.predecessors(join).take(MAX_PREDECESSORS + 1).collect();
+        let mut ways: SmallVec<Block, 8> = editor.predecessors(join).take(MAX_PREDECESSORS + 1).collect();
         if ways.is_empty() || ways.len() > MAX_PREDECESSORS || !self.ambition.passes_writes {
             return Err(None);
         }

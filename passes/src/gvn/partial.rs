@@ -20,14 +20,14 @@ const MAX_COPIES: usize = 8;
 /// The straight-line code from the top of a join to some instruction, which runs whenever the join does.
 pub(super) struct Stretch {
     join: Block,
-    blocks: SmallVec<[Block; 4]>,
+    blocks: SmallVec<Block, 4>,
     /// The lists of alias scopes that it declares, which say nothing of what moves above it.
     scopes: Vec<Md>,
 }
 
 impl Stretch {
     pub(super) fn leading_to(editor: &Editor, join: Block, inst: Inst) -> Option<Self> {
-        let (mut blocks, mut last): (SmallVec<_>, _) = (smallvec::smallvec![editor.block_of(inst)], inst);
+        let (mut blocks, mut last): (SmallVec<_, _>, _) = (SmallVec::from([editor.block_of(inst)]), inst);
         let mut scopes = Vec::new();
         for _ in 0..MAX_DISTANCE {
             let block = editor.block_of(last);
@@ -54,7 +54,7 @@ impl Stretch {
 
     /// Whether the operands of `inst` can be computed before the join.
     pub(super) fn can_copy(&self, editor: &Editor, inst: Inst) -> bool {
-        let mut pending: SmallVec<[Inst; 4]> = smallvec::smallvec![inst];
+        let mut pending: SmallVec<Inst, 4> = SmallVec::from([inst]);
         for _ in 0..MAX_COPIES {
             let Some(user) = pending.pop() else { return true };
             if user != inst && !editor.context().is_speculatable(editor, user) {
@@ -67,7 +67,7 @@ impl Stretch {
 
     /// Repeats `inst`, and what the stretch computes for it, at the end of a predecessor of the join.
     pub(super) fn copy(&self, editor: &mut Editor, inst: Inst, from: Block) -> Value {
-        let mut operands: SmallVec<[Value; 4]> = editor.operands(inst).into();
+        let mut operands: SmallVec<Value, 4> = editor.operands(inst).into();
         for operand in &mut operands {
             *operand = match self.computes(editor, *operand) {
                 Some(inner) => self.copy(editor, inner, from),
@@ -102,11 +102,11 @@ impl Sweep {
         matches!(editor.op(inst), Op::Binary(_) | Op::Cast(_) | Op::FNeg | Op::Select).then_some(())?;
         let join = editor.block_of(inst);
         editor.predecessors(join).nth(1).filter(|_| editor.predecessors(join).nth(MAX_PREDECESSORS).is_none())?;
-        let (mut entries, mut missing) = (SmallVec::<[(Value, Block); 4]>::new(), None);
+        let (mut entries, mut missing) = (SmallVec::<(Value, Block), 4>::new(), None);
         for from in editor.predecessors(join) {
             (!self.is_back_edge(from, join)).then_some(())?;
             let operands = editor.operands(inst).iter().map(|&operand| across_edge(editor, operand, from, join));
-            let key = Key::of(editor, inst, &operands.collect::<Option<SmallVec<[Value; 4]>>>()?, None)?;
+            let key = Key::of(editor, inst, &operands.collect::<Option<SmallVec<Value, 4>>>()?, None)?;
             match self.table.find(editor, &self.dominators, &key, from) {
                 Some(value) => entries.push((value, from)),
                 None if missing.is_none() => missing = Some(from),

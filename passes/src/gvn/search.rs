@@ -6,7 +6,7 @@
 use mini_ir::cfg::DomTree;
 use mini_ir::{Block, Const, Editor, Inst, ModRef, Type, Value};
 use mini_pm::analysis::{MemoryLocation, Subject};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::across_edge;
 use crate::memory::{BulkWrite, Content, Footprint, Footprints, is_plain_data, tags_across};
@@ -43,7 +43,7 @@ pub(super) struct Search<'a> {
     steps: usize,
     edges: usize,
     /// The blocks that were entered, and the address that was sought from the end of each.
-    entered: SmallVec<[Block; 16]>,
+    entered: SmallVec<Block, 16>,
     sought: Vec<MemoryLocation>,
     /// What gives the value at the end of some of those blocks. Every path back through the others leads to these.
     pub(super) sources: Vec<(Source, Block)>,
@@ -152,7 +152,7 @@ impl<'a> Search<'a> {
     }
 
     fn follow_paths(&mut self, editor: &Editor, edge: (Block, Block, MemoryLocation)) -> Option<()> {
-        let (join, mut pending): (_, SmallVec<[_; 8]>) = (edge.1, smallvec![edge]);
+        let (join, mut pending): (_, SmallVec<_, 8>) = (edge.1, SmallVec::from([edge]));
         while let Some((block, next, mut location)) = pending.pop() {
             translate(editor, &mut location, block, next)?;
             match self.entered.iter().position(|&earlier| earlier == block) {

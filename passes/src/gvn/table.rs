@@ -5,7 +5,7 @@ use cranelift_entity::{PrimaryMap, entity_impl};
 use fxhash::FxHashMap;
 use mini_ir::cfg::DomTree;
 use mini_ir::{BinaryOp, Block, Const, Editor, GepOffsets, Inst, Op, Type, Value, ValueKind};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::memory::is_movable;
 
@@ -20,7 +20,7 @@ pub(super) type Epoch = Option<Value>;
 pub(super) struct Key {
     op: Op,
     ty: Type,
-    operands: SmallVec<[Value; 4]>,
+    operands: SmallVec<Value, 4>,
     /// For a call that reads memory. For a phi, its block.
     epoch: Epoch,
 }
@@ -35,7 +35,7 @@ impl Key {
             Op::Call(_) => is_movable(editor, inst, &editor.context().call(editor, inst)?)
                 .then(|| Self { epoch, ..Self::new(op, ty, operands) }),
             Op::Phi => {
-                let mut entries: SmallVec<[&[Value]; 4]> = operands.chunks(2).collect();
+                let mut entries: SmallVec<&[Value], 4> = operands.chunks(2).collect();
                 entries.sort_unstable_by_key(|entry| entry[1].as_block());
                 let operands = entries.iter().map(|entry| entry[0]).collect();
                 Some(Self { op, ty, operands, epoch: Some(editor.block_of(inst).into()) })
@@ -43,7 +43,8 @@ impl Key {
             // The same offset is the same address, whatever the types that spell it.
             Op::Gep(source) if ty.is_pointer() && goes_straight(&operands[1..]) => {
                 let offset = GepOffsets::new(&editor.context().layout, source, &operands[1..]);
-                let bytes = offset.map(|offset| smallvec![operands[0], Const::int(Type::I64, offset.constant).into()]);
+                let bytes =
+                    offset.map(|offset| SmallVec::from([operands[0], Const::int(Type::I64, offset.constant).into()]));
                 Some(bytes.map_or_else(
                     || Self::new(op, ty, operands),
                     |operands| Self { op: Op::Gep(Type::VOID), ty, operands, epoch },
@@ -56,7 +57,7 @@ impl Key {
     /// Orders the operands where their order does not matter.
     pub(super) fn new(op: Op, ty: Type, operands: &[Value]) -> Self {
         use BinaryOp::*;
-        let mut key = Self { op, ty, operands: SmallVec::from_slice(operands), epoch: None };
+        let mut key = Self { op, ty, operands: SmallVec::from(operands), epoch: None };
         let swapped = match op {
             Op::Binary(Add | Mul | And | Or | Xor | FAdd | FMul) => op,
             Op::ICmp(predicate) => Op::ICmp(predicate.swapped()),

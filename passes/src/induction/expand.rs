@@ -26,7 +26,7 @@ pub(crate) struct Expander<'a> {
     within: Loop<'a>,
     preheader: Block,
     dominators: &'a DomTree,
-    hoisted: FxHashMap<(Op, Type, SmallVec<[Value; 3]>), Value>,
+    hoisted: FxHashMap<(Op, Type, SmallVec<Value, 3>), Value>,
 }
 
 impl<'a> Expander<'a> {

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use mini_ir::BinaryOp::*;
 use mini_ir::IntPredicate::{self, *};
 use mini_ir::{CastOp, Flags, Math};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::simplify::{Region, Term, either_order};
 
@@ -83,7 +83,7 @@ pub(super) fn rotate<'a>(it: Term<'a>) -> Option<Term<'a>> {
 }
 
 /// For each byte of a term, the byte of another that it is, or `None` for zero.
-type Bytes<'a> = SmallVec<[Option<(Term<'a>, u32)>; 8]>;
+type Bytes<'a> = SmallVec<Option<(Term<'a>, u32)>, 8>;
 
 pub(super) fn byte_swap(it: Term) -> Option<Term> {
     let count = it.of(Or).filter(|_| matches!(it.ty().int_width(), Some(16 | 32 | 64))).map(|_| it.width() / 8)?;
@@ -117,7 +117,7 @@ fn bytes_of<'a>(term: Term<'a>, budget: &mut u32) -> Option<Bytes<'a>> {
             kept.map(|(byte, mask)| byte.filter(|_| mask != 0)).collect()
         }
         (_, Some((CastOp::ZExt | CastOp::Trunc, x))) => bytes_of(x, budget)?,
-        _ if term.is_zero() => smallvec![],
+        _ if term.is_zero() => SmallVec::new(),
         _ => (0..count as u32).map(|at| Some((term, at))).collect::<Bytes>(),
     };
     bytes.resize(count, None);

@@ -29,7 +29,7 @@ pub(super) fn name_called(it: Term) -> Option<&'static [u8]> {
 
 pub(super) fn fold(it: Term) -> Option<Term> {
     let name = name_called(it).filter(|_| it.ty().int_width() >= Some(16))?;
-    let arguments: SmallVec<[Term; 3]> = it.operands().skip(1).collect();
+    let arguments: SmallVec<Term, 3> = it.operands().skip(1).collect();
     match (name, &arguments[..]) {
         (b"abs" | b"labs" | b"llabs", &[x]) if x.ty() == it.ty() => x.call(Math::Abs, &[x.truth(true)]),
         (b"strlen", &[text]) => {

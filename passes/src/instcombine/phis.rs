@@ -1,13 +1,13 @@
 //! Moving operations through phis, in whichever direction leaves fewer, and dropping webs of phis that merge one value.
 
 use mini_ir::{Block, CastOp, Const, Flags, Inst, ModRef, NewInst, Op, Position, Type, Value, sole};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::is_common_width;
 use super::select::{sole_variable, substituted};
 use crate::simplify::{Sweep, Term};
 
-type Entries = SmallVec<[(Value, Block); 4]>;
+type Entries = SmallVec<(Value, Block), 4>;
 
 /// How many phis of a web or a block are looked at.
 const MAX_PHIS: usize = 16;
@@ -25,7 +25,7 @@ pub(super) fn combine(sweep: &mut Sweep, phi: Inst) -> Option<()> {
 /// Erases a phi that only feeds itself, through a chain of instructions with one use each.
 fn erase_cycle(sweep: &mut Sweep, phi: Inst) -> Option<()> {
     let editor = &*sweep.editor;
-    let mut cycle: SmallVec<[Inst; 4]> = smallvec![phi];
+    let mut cycle: SmallVec<Inst, 4> = SmallVec::from([phi]);
     loop {
         let last = cycle[cycle.len() - 1];
         let user =
@@ -44,7 +44,7 @@ fn erase_cycle(sweep: &mut Sweep, phi: Inst) -> Option<()> {
 /// Replaces a phi of phis into which only one other value flows.
 fn collapse_web(sweep: &mut Sweep, phi: Inst) -> Option<()> {
     let editor = &*sweep.editor;
-    let (mut web, mut source, mut next): (SmallVec<[Inst; 4]>, _, _) = (smallvec![phi], None, 0);
+    let (mut web, mut source, mut next): (SmallVec<Inst, 4>, _, _) = (SmallVec::from([phi]), None, 0);
     while let Some(&member) = web.get(next) {
         for (value, _) in editor.incoming(member) {
             match value.as_inst().filter(|&inst| editor.op(inst) == Op::Phi) {
@@ -101,7 +101,7 @@ fn merge_operations(sweep: &mut Sweep, phi: Inst) -> Option<()> {
     let block = sweep.editor.block_of(phi);
     let (model, entries) = sweep.ask(phi, first_operands).filter(|_| sweep.editor.has_room(block))?;
     let editor = &mut *sweep.editor;
-    let origins: SmallVec<[Inst; 4]> = editor.incoming(phi).filter_map(|(value, _)| value.as_inst()).collect();
+    let origins: SmallVec<Inst, 4> = editor.incoming(phi).filter_map(|(value, _)| value.as_inst()).collect();
     let flags = origins.iter().fold(editor.flags(model), |common, &origin| common & editor.flags(origin));
     let (bound, mut operands) = (editor.inst_bound(), editor.operands(model).to_vec());
     operands[0] = editor.insert_phi(block, editor.type_of(operands[0]), &[], &entries).into();

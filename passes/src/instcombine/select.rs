@@ -13,7 +13,7 @@ pub(super) fn sole_variable(it: Term) -> Option<Term> {
 }
 
 /// The operands of `it`, with `value` for its one variable.
-pub(super) fn substituted<'a>(it: Term<'a>, value: Term<'a>) -> SmallVec<[Term<'a>; 2]> {
+pub(super) fn substituted<'a>(it: Term<'a>, value: Term<'a>) -> SmallVec<Term<'a>, 2> {
     it.operands().map(|operand| if operand.is_constant() { operand } else { value }).collect()
 }
 
@@ -124,6 +124,6 @@ fn of_like_operations<'a>(it: Term<'a>, condition: Term<'a>, x: Term<'a>, y: Ter
         .then_some(())?;
     // Two constant offsets are best left where `sroa` and alias analysis can read them.
     (!matches!(op, Op::Gep(_)) || !pairs().all(|(a, b)| a == b || a.is_constant() && b.is_constant())).then_some(())?;
-    let operands: SmallVec<[_; 2]> = pairs().map(|(a, b)| if a == b { a } else { condition.select(a, b) }).collect();
+    let operands: SmallVec<_, 2> = pairs().map(|(a, b)| if a == b { a } else { condition.select(a, b) }).collect();
     Some(it.scene.build(op, x.flags() & y.flags(), it.ty(), &operands))
 }

@@ -37,7 +37,7 @@ impl<'a> Edge<'a> {
             }
             // A frozen value keeps the reading of `undef` that it was given, which need not be the one chosen here.
             Some(inst) if depth > 0 && code.op(inst) != Op::Freeze => {
-                let operands: SmallVec<[_; 4]> =
+                let operands: SmallVec<_, 4> =
                     term.operands().map(|operand| self.translate(operand, depth - 1)).collect();
                 let simpler = self.scene.simplify(code.op(inst), term.flags(), term.ty(), &operands);
                 simpler.or_else(|| self.compared(code.op(inst), &operands).map(|outcome| term.truth(outcome)))
@@ -55,7 +55,7 @@ impl<'a> Edge<'a> {
             && subject == term.value
             && default != self.block.into()
         {
-            let leading_here = cases.chunks_exact(2).filter(|case| case[1] == self.block.into());
+            let leading_here = cases.as_chunks::<2>().0.iter().filter(|case| case[1] == self.block.into());
             return sole(leading_here.map(|case| case[0])).map(|value| self.scene.term(value));
         }
         term.is_bool().then_some(())?;
@@ -74,7 +74,7 @@ impl<'a> Edge<'a> {
     }
 
     /// The booleans whose values follow from taking the edge.
-    fn tests(self) -> SmallVec<[(Term<'a>, bool); 3]> {
+    fn tests(self) -> SmallVec<(Term<'a>, bool), 3> {
         let branch = self.scene.code.branch(self.from).filter(|branch| branch.if_true != branch.if_false);
         let Some(branch) = branch else { return SmallVec::new() };
         let (test, outcome) = (self.scene.term(branch.condition), branch.if_true == self.block);

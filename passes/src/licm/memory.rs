@@ -5,7 +5,7 @@ use std::sync::Arc;
 use fxhash::FxHashMap;
 use mini_ir::{AtomicOrdering, Inst, Intrinsic, ModRef, Op, Type, Value};
 use mini_pm::analysis::{AliasAnalysis, Loop, MemoryLocation, Subject};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 /// After this many alias queries about one location the worst is assumed, which keeps huge loops linear.
 const MAX_QUERIES: usize = 512;
@@ -70,10 +70,10 @@ pub(super) fn placement(location: &MemoryLocation) -> Option<std::ops::Range<i64
 }
 
 /// All the memory that `inst` may touch, if its operands point to it.
-pub(super) fn footprint(subject: Subject, inst: Inst) -> Option<SmallVec<[MemoryLocation; 1]>> {
+pub(super) fn footprint(subject: Subject, inst: Inst) -> Option<SmallVec<MemoryLocation, 1>> {
     let Subject { context, code, .. } = subject;
     let Some(call) = context.call(code, inst) else {
-        return Some(smallvec![MemoryLocation::accessed_by(subject, inst)?]);
+        return Some(SmallVec::from([MemoryLocation::accessed_by(subject, inst)?]));
     };
     let effects = call.facts().memory;
     (effects.other | effects.inaccessible).is_empty().then_some(())?;

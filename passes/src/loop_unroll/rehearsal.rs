@@ -92,7 +92,7 @@ impl<'a, 'e> Rehearsal<'a, 'e> {
         (operands.iter().any(is_known) || operands.iter().all(|operand| operand.as_const().is_some())).then_some(())?;
         let scene = Scene::new(editor, inst, None);
         let term = |&operand: &Value| scene.term(self.constant(operand).map_or(operand, Value::from));
-        let operands: SmallVec<[_; 4]> = operands.iter().map(term).collect();
+        let operands: SmallVec<_, 4> = operands.iter().map(term).collect();
         self.constant(scene.simplify(editor.op(inst), editor.flags(inst), editor.type_of(inst), &operands)?.value)
     }
 

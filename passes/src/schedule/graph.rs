@@ -13,9 +13,9 @@ pub(super) struct Node {
     /// Cycles until the result can be used.
     pub(super) latency: usize,
     /// The nodes whose results it uses, each once.
-    pub(super) operands: SmallVec<[usize; 3]>,
+    pub(super) operands: SmallVec<usize, 3>,
     /// The other nodes that must come first.
-    pub(super) after: SmallVec<[usize; 2]>,
+    pub(super) after: SmallVec<usize, 2>,
     /// Whether something that is no node uses the result.
     pub(super) is_live_out: bool,
 }
@@ -43,7 +43,7 @@ impl Graph {
         let insts = code.body(block).take_while(|&inst| !ends_block(inst)).filter(|&inst| !code.op(inst).is_pad());
         let places: FxHashMap<Inst, usize> = insts.clone().zip(0..).collect();
         let node = |inst: Inst| {
-            let mut operands: SmallVec<[usize; 3]> =
+            let mut operands: SmallVec<usize, 3> =
                 code.operands(inst).iter().filter_map(|operand| places.get(&operand.as_inst()?).copied()).collect();
             operands.sort_unstable();
             operands.dedup();

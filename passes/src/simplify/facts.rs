@@ -126,7 +126,11 @@ impl Term<'_> {
                 let node = self.scene.code.attachments(self.inst()?).get("range");
                 let ends = node.map_or(&[][..], |node| self.scene.context.metadata.tuple(node));
                 let end = |end: &mini_ir::metadata::MdOperand| Some(self.bits(end.as_u64()?.into()));
-                let parts = ends.chunks_exact(2).map(|ends| Some(known.within(up_to(end(&ends[0])?, end(&ends[1])?))));
+                let parts = ends
+                    .as_chunks::<2>()
+                    .0
+                    .iter()
+                    .map(|ends| Some(known.within(up_to(end(&ends[0])?, end(&ends[1])?))));
                 parts.reduce(|all, part| Some(all?.or(part?))).flatten().or(Some(known))
             }
             _ => None,
@@ -138,7 +142,7 @@ impl Term<'_> {
         let entries = Some(code.incoming(self.inst()?)).filter(|entries| entries.len() <= MAX_PHI_ENTRIES)?;
         // Nothing remembers the answers, so the search must not branch out.
         let depth = if self.scene.knowledge.is_some() { depth } else { 0 };
-        let (mut start, mut steps) = (None::<Known>, smallvec::SmallVec::<[_; 2]>::new());
+        let (mut start, mut steps) = (None::<Known>, smallvec::SmallVec::<_, 2>::new());
         for (value, from) in entries.filter(|&(value, _)| value != self.value) {
             let value = self.scene.term(value);
             let stepping = value.binary().and_then(|(op, left, right)| match op {

@@ -37,7 +37,7 @@ impl<'a> Term<'a> {
         let simpler = match self.op()? {
             Op::Phi => others::phi(self),
             op if self.ty() == Type::VOID || op.is_terminator() || op.is_pad() => None,
-            op => self.scene.simplify(op, self.flags(), self.ty(), &self.operands().collect::<SmallVec<[_; 4]>>()),
+            op => self.scene.simplify(op, self.flags(), self.ty(), &self.operands().collect::<SmallVec<_, 4>>()),
         };
         // Unreachable code may use itself.
         simpler.filter(|&simpler| simpler != self)
@@ -76,7 +76,7 @@ impl<'a> Scene<'a> {
 
     fn fold(&'a self, op: Op, flags: Flags, ty: Type, operands: &[Term<'a>]) -> Option<Term<'a>> {
         operands.iter().all(|operand| operand.is_constant()).then_some(())?;
-        let constants: SmallVec<[Const; 4]> = operands.iter().filter_map(|operand| operand.value.as_const()).collect();
+        let constants: SmallVec<Const, 4> = operands.iter().filter_map(|operand| operand.value.as_const()).collect();
         self.context.fold(op, flags, ty, &constants).map(|constant| self.term(constant))
     }
 }

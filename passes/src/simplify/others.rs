@@ -105,7 +105,7 @@ pub(super) fn with_member<'a>(mut aggregate: Term<'a>, member: Term<'a>, path: M
     }
     let whole_of = |member: Term<'a>, path| (member.op()? == Op::ExtractValue(path)).then(|| member.operand(0));
     let whole = whole_of(member, path).filter(|whole| whole.ty() == aggregate.ty())?;
-    let mut copied = smallvec::SmallVec::<[&[u32]; 4]>::from_iter([path.indices()]);
+    let mut copied = smallvec::SmallVec::<&[u32], 4>::from_iter([path.indices()]);
     while let Some(Op::InsertValue(path)) = aggregate.op()
         && aggregate != whole
         && copied.len() < MAX_INSERTIONS

@@ -5,7 +5,7 @@
 use mini_ir::{
     BinaryOp, CastOp, Code, Editor, Flags, Inst, Int, IntPredicate, Math, NewInst, Op, Position, Type, Value,
 };
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::{Scene, Term};
 
@@ -13,7 +13,7 @@ struct Step {
     op: Op,
     flags: Flags,
     ty: Type,
-    operands: SmallVec<[Value; 4]>,
+    operands: SmallVec<Value, 4>,
 }
 
 /// Until it is inserted, a step goes by a number that no instruction has yet.
@@ -39,7 +39,7 @@ impl Plan {
     pub fn prepare(&self, editor: &mut Editor, value: Value, next: Inst, origin: Option<Inst>) -> Option<NewInst> {
         let last = self.index_of(value)?;
         // A step's operands come before it.
-        let mut needed: SmallVec<[Option<Value>; 8]> = smallvec![None; last];
+        let mut needed: SmallVec<Option<Value>, 8> = smallvec::from_elem(None, last);
         for index in (0..=last).rev() {
             if index == last || needed[index].is_some() {
                 for &operand in &self.steps[index].operands {
@@ -49,7 +49,7 @@ impl Plan {
         }
         let describe = |step: &Step, real: &[Option<Value>]| {
             let resolve = |&operand: &Value| self.index_of(operand).and_then(|index| real[index]).unwrap_or(operand);
-            let operands: SmallVec<[Value; 4]> = step.operands.iter().map(resolve).collect();
+            let operands: SmallVec<Value, 4> = step.operands.iter().map(resolve).collect();
             NewInst::new(step.op, step.ty, &operands).with_flags(step.flags).standing_for(origin.as_slice())
         };
         for index in 0..last {
@@ -142,7 +142,7 @@ impl<'a> Term<'a> {
         let Scene { context, .. } = self.scene;
         let (id, signature) = context.spares.get(function, self.ty())?;
         let callee = context.address_of(id);
-        let operands: SmallVec<[_; 4]> =
+        let operands: SmallVec<_, 4> =
             [self.scene.term(callee), self].into_iter().chain(rest.iter().copied()).collect();
         Some(self.scene.build(Op::Call(signature), Flags::empty(), self.ty(), &operands))
     }

@@ -64,7 +64,7 @@ impl<'a, 'f> Sweep<'a, 'f> {
 
     pub fn revisit_users(&mut self, inst: Inst) {
         let users = self.editor.users(inst).filter(|&user| !self.is_pending[user]);
-        users.collect::<SmallVec<[Inst; 4]>>().into_iter().for_each(|user| self.revisit(user));
+        users.collect::<SmallVec<Inst, 4>>().into_iter().for_each(|user| self.revisit(user));
     }
 
     /// Revisits the instructions that were added since the code had `bound` of them, oldest first.
@@ -105,7 +105,7 @@ impl<'a, 'f> Sweep<'a, 'f> {
 
     /// Runs an `edit` that does away with `inst`, and follows it up.
     pub fn remove(&mut self, inst: Inst, edit: impl FnOnce(&mut Editor)) {
-        let operands: SmallVec<[Value; 4]> = self.editor.operands(inst).into();
+        let operands: SmallVec<Value, 4> = self.editor.operands(inst).into();
         let editor = &*self.editor;
         self.context.remark(editor, inst, |_| format!("rewriting {}", editor.op(inst).keyword()));
         self.revisit_users(inst);
@@ -116,7 +116,7 @@ impl<'a, 'f> Sweep<'a, 'f> {
 
     /// For values that have lost a use: erases the dead, and looks again at what may now be the only user.
     pub fn release(&mut self, values: &[Value]) {
-        let mut released: SmallVec<[Inst; 8]> = values.iter().filter_map(|value| value.as_inst()).collect();
+        let mut released: SmallVec<Inst, 8> = values.iter().filter_map(|value| value.as_inst()).collect();
         while let Some(inst) = released.pop() {
             let editor = &mut *self.editor;
             let (first, second) = (editor.users(inst).next(), editor.users(inst).nth(1));

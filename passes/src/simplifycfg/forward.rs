@@ -20,7 +20,7 @@ impl Round<'_, '_, '_> {
     pub(super) fn forward_empty_predecessors(&mut self, join: Block) {
         let code: &Code = self.editor;
         let empty_predecessors = |block: Block| code.predecessors(block).filter(|&from| is_empty(code, from));
-        let mut pending: SmallVec<[Block; 8]> = empty_predecessors(join).collect();
+        let mut pending: SmallVec<Block, 8> = empty_predecessors(join).collect();
         if pending.is_empty() {
             return;
         }
@@ -70,7 +70,7 @@ impl Round<'_, '_, '_> {
 
 /// Notes what the predecessors of `block` give the join's phis, unless one gives something else by another edge.
 fn admit_predecessors(code: &Code, block: Block, phi_count: usize, arrivals: &mut Arrivals) -> bool {
-    let mut new = SmallVec::<[((usize, Block), Value); 8]>::new();
+    let mut new = SmallVec::<((usize, Block), Value), 8>::new();
     for place in 0..phi_count {
         let value = arrivals[&(place, block)];
         match value.as_inst().filter(|&phi| code.block_of(phi) == block) {

@@ -150,7 +150,7 @@ impl<'a, 'e, 'c> Round<'a, 'e, 'c> {
     }
 
     fn fold_phis(&mut self, block: Block) {
-        for phi in self.editor.phis(block).collect::<SmallVec<[Inst; 8]>>() {
+        for phi in self.editor.phis(block).collect::<SmallVec<Inst, 8>>() {
             if let Some(value) = self.editor.sole_incoming(phi) {
                 self.editor.replace(phi, value);
                 self.applied("phis of one value erased");

@@ -50,11 +50,11 @@ impl Round<'_, '_, '_> {
         };
         let ((if_true, join), (if_false, other_join)) = (side(branch.if_true), side(branch.if_false));
         (join == other_join && self.context.is_on(&SPECULATE) && !is_crowded(editor, join)).then_some(())?;
-        let arms: SmallVec<[Block; 2]> = [if_true, if_false].into_iter().filter(|&arm| arm != block).collect();
+        let arms: SmallVec<Block, 2> = [if_true, if_false].into_iter().filter(|&arm| arm != block).collect();
 
         let choice =
             |phi: Inst| Some((phi, [editor.incoming_from(phi, if_true)?, editor.incoming_from(phi, if_false)?]));
-        let choices: SmallVec<[(Inst, [Value; 2]); 4]> =
+        let choices: SmallVec<(Inst, [Value; 2]), 4> =
             editor.phis(join).filter_map(choice).filter(|(_, values)| values[0] != values[1]).collect();
         let is_whole = editor.predecessors(join).nth(2).is_none();
         let (max_cost, max_selects) = if is_whole { LIMITS_FOR_WHOLE_JOIN } else { LIMITS_FOR_SHARED_JOIN };
@@ -91,7 +91,7 @@ impl Round<'_, '_, '_> {
             editor.set_name(select, b"spec.select");
         }
         let entry = |(value, from): (Value, Block)| (if sides.contains(&from) { select.into() } else { value }, from);
-        editor.set_incoming(phi, &editor.incoming(phi).map(entry).collect::<SmallVec<[_; 4]>>());
+        editor.set_incoming(phi, &editor.incoming(phi).map(entry).collect::<SmallVec<_, 4>>());
         select
     }
 }

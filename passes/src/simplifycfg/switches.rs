@@ -53,7 +53,7 @@ impl Switch {
                 (vec![case(editor.operands(test)[1], operands[1 + edge], edge)?], 1 - edge)
             }
             None => {
-                let pairs = operands[2..].chunks_exact(2).zip(1..);
+                let pairs = operands[2..].as_chunks::<2>().0.iter().zip(1..);
                 (pairs.map(|(pair, edge)| case(pair[0], pair[1], edge)).collect::<Option<_>>()?, 0)
             }
         };

@@ -11,13 +11,13 @@ const MAX_MEMBERS: u64 = 256;
 /// A scalar within an aggregate.
 #[derive(Clone)]
 struct Leaf {
-    path: SmallVec<[u32; 4]>,
+    path: SmallVec<u32, 4>,
     ty: Type,
     offset: u64,
 }
 
 pub(super) fn can_split(ty: Type) -> bool {
-    let (mut pending, mut count): (SmallVec<[Type; 8]>, u64) = (smallvec::smallvec![ty], 0);
+    let (mut pending, mut count): (SmallVec<Type, 8>, u64) = (SmallVec::from([ty]), 0);
     while let Some(ty) = pending.pop() {
         let members = ty.member_count().filter(|_| ty.is_aggregate()).unwrap_or(0);
         count = count.saturating_add(members);

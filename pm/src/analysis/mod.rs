@@ -150,7 +150,7 @@ impl Analyses {
 
     /// Drops the analyses that `keep` rejects, and those that hold them.
     pub(crate) fn retain(&mut self, keep: impl Fn(&AnalysisInfo) -> bool) {
-        let mut dropped = smallvec::SmallVec::<[&str; 8]>::new();
+        let mut dropped = smallvec::SmallVec::<&str, 8>::new();
         self.cached.retain(|(info, _)| {
             let stays = keep(info) && !info.holds.iter().any(|held| dropped.contains(held));
             if !stays {

@@ -3,7 +3,7 @@
 //! No call keeps the flags, so such an instruction moves down to the branch or select that reads them. Code that the call
 //! does not need may go along, with the records before it; those that name the instruction have no value until then.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::Guard;
 use crate::constant::Const;
@@ -27,8 +27,8 @@ impl Guard<'_> {
             near(left).filter(|&other| matches!(code.op(other), Op::ICmp(_))).filter(is_alike)
         };
         let against_zero = || comparing(inst.into(), Const::zero(code.type_of(inst)).into());
-        let compares: SmallVec<[Inst; 2]> = match (code.op(inst), code.operands(inst)) {
-            (Op::ICmp(_) | Op::FCmp(_), _) => smallvec![inst],
+        let compares: SmallVec<Inst, 2> = match (code.op(inst), code.operands(inst)) {
+            (Op::ICmp(_) | Op::FCmp(_), _) => SmallVec::from([inst]),
             (Op::Binary(BinaryOp::Sub | BinaryOp::Xor), &[left, right]) => {
                 against_zero().chain(comparing(left, right)).collect()
             }
@@ -67,7 +67,7 @@ impl Guard<'_> {
             let mut onwards = std::iter::successors(Some(first.before), |&inst| code.next(inst));
             let end = onwards.find(is_call).unwrap_or(code.terminator(first.block));
             let end_time = self.timeline.time_of(end);
-            let stretch: SmallVec<[&Entry; 8]> = std::iter::once(first)
+            let stretch: SmallVec<&Entry, 8> = std::iter::once(first)
                 .chain(std::iter::from_fn(|| entries.next_if(|entry| entry.time < end_time)))
                 .collect();
             let mut backwards = std::iter::successors(code.previous(end), |&inst| code.previous(inst))

@@ -31,7 +31,7 @@ struct Summary {
     is_exported: bool,
     is_live_out: bool,
     /// Sorted.
-    blocks: SmallVec<[(Block, Lifetime); 2]>,
+    blocks: SmallVec<(Block, Lifetime), 2>,
 }
 
 /// Answers are computed on demand, and once.
@@ -93,7 +93,7 @@ impl<'a> Lifetimes<'a> {
         &self.summaries[&value]
     }
 
-    fn sorted_uses(&mut self, value: Value) -> SmallVec<[Use; 8]> {
+    fn sorted_uses(&mut self, value: Value) -> SmallVec<Use, 8> {
         let Self { code, timeline, .. } = *self;
         let untracked =
             value.is_global().then(|| self.global_uses.get_or_insert_with(|| global_uses(code)).get(&value));
@@ -101,7 +101,7 @@ impl<'a> Lifetimes<'a> {
             let (block, user) = (code.use_block(slot), code.user(slot));
             (block, timeline.time_of(if code.op(user).is_phi() { code.terminator(block) } else { user }), user)
         };
-        let mut uses: SmallVec<_> =
+        let mut uses: SmallVec<_, _> =
             code.uses(value).chain(untracked.flatten().into_iter().flatten().copied()).map(locate).collect();
         uses.sort_unstable();
         uses

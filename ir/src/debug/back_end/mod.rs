@@ -159,7 +159,7 @@ impl<'a> Guard<'a> {
 
     /// The successors that reload the record's operand before a call. A record that has followed its operand into a
     /// slot also follows it out again, and is lost at that call.
-    fn reloading_successors(&mut self, entry: &Entry, record: &Record) -> SmallVec<[Block; 2]> {
+    fn reloading_successors(&mut self, entry: &Entry, record: &Record) -> SmallVec<Block, 2> {
         let code = self.code;
         let is_local = |inst: &Inst| !code.op(*inst).is_phi() && code.block_of(*inst) == entry.block;
         let Some(spilled) = record.operands.first().and_then(|value| value.as_inst()).filter(is_local) else {

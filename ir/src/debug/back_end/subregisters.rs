@@ -79,7 +79,7 @@ struct Subexpression {
 
 /// The same computation with the wide side of each operation first. `None` unless the expression is a tree.
 pub(super) fn wide_first(code: &Code, record: &Record) -> Option<Expression> {
-    let mut stack: SmallVec<[Subexpression; 4]> = SmallVec::new();
+    let mut stack: SmallVec<Subexpression, 4> = SmallVec::new();
     for operation in operations(record.expression.body()) {
         let leaf = |has_wide, has_narrow| Subexpression { words: operation.to_vec(), has_wide, has_narrow };
         match *operation {
@@ -114,7 +114,7 @@ pub(super) fn wide_first(code: &Code, record: &Record) -> Option<Expression> {
 
 /// How many low bits of the result are right despite the masks.
 pub(super) fn right_bits(code: &Code, record: &Record) -> Option<u64> {
-    let (mut stack, mut mask, mut constant) = (SmallVec::<[u64; 8]>::new(), FULL, None);
+    let (mut stack, mut mask, mut constant) = (SmallVec::<u64, 8>::new(), FULL, None);
     for operation in operations(record.expression.body()) {
         let below = stack.len().checked_sub(2);
         match *operation {

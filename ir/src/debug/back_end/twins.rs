@@ -37,7 +37,7 @@ impl Twins {
             };
             let eldest = |value: Value| self.eldest.get(&value).copied().unwrap_or(value);
             let twin = unchanged_operand(code, inst).map(eldest).unwrap_or_else(|| {
-                let operands: SmallVec<[Value; 4]> = code.operands(inst).iter().copied().map(eldest).collect();
+                let operands: SmallVec<Value, 4> = code.operands(inst).iter().copied().map(eldest).collect();
                 *computed.entry((op, code.type_of(inst), operands, memory)).or_insert(inst.into())
             });
             if twin != inst.into() && twin.as_const().is_none() {

@@ -71,7 +71,7 @@ impl DebugView<'_> {
     /// Points each declare that reaches `object` through no-op casts and constant offsets straight at it.
     pub fn anchor_declares(&mut self, object: Value) {
         let (code, layout) = (self.code, &self.context.layout);
-        let mut pending: SmallVec<[_; 4]> = smallvec::smallvec![(object, 0i64)];
+        let mut pending: SmallVec<_, 4> = SmallVec::from([(object, 0i64)]);
         while let Some((base, offset)) = pending.pop() {
             for user in code.users(base) {
                 let Some((_, step)) = constant_step(code, layout, user).filter(|&(from, _)| from == base) else {
@@ -101,7 +101,7 @@ impl DebugView<'_> {
         objects.filter(|&object| self.code.type_of(object).is_pointer() && seen.insert(object)).collect()
     }
 
-    fn memory_records(&self, object: Value) -> SmallVec<[RecordId; 4]> {
+    fn memory_records(&self, object: Value) -> SmallVec<RecordId, 4> {
         let mut records = self.info.records_naming(object);
         records.retain(|id| address_path(&self.info[*id], object).is_some());
         records
@@ -156,7 +156,7 @@ impl DebugView<'_> {
         let mut lowered = Vec::new();
         for &address in addresses {
             let mut assignments = self.memory_records(address);
-            assignments.retain(|&mut id| self.info[id].kind == RecordKind::Assign);
+            assignments.retain(|&id| self.info[id].kind == RecordKind::Assign);
             let stores = if assignments.is_empty() { FxHashMap::default() } else { self.linked_stores(address) };
             lowered.extend(assignments.into_iter().map(|id| (id, address, stores.get(&id).copied())));
         }

@@ -25,7 +25,7 @@ impl DebugView<'_> {
         self.anchor_declares(object);
         // An assignment falls back on its value by itself once its store is gone.
         let mut records = self.memory_records(object);
-        records.retain(|&mut id| self.info[id].kind != RecordKind::Assign);
+        records.retain(|&id| self.info[id].kind != RecordKind::Assign);
         if records.len() > MAX_MEMORY_RECORDS {
             return self.abandon(object);
         }

@@ -35,7 +35,7 @@ impl Compiler<'_> {
             // An empty template is only a barrier to optimisation.
             return if template.is("") && to.1 == Type::VOID { Ok(()) } else { Err("inline assembly".into()) };
         }
-        let arguments: SmallVec<[Typed; 4]> =
+        let arguments: SmallVec<Typed, 4> =
             call.arguments.iter().map(|&argument| self.typed(argument)).collect::<Result<_, _>>()?;
         let declared =
             call.callee.as_const().and_then(Const::as_global).filter(|&id| self.program.module.body_of(id).is_none());

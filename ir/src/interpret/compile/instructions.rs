@@ -29,7 +29,7 @@ impl Compiler<'_> {
             return self.call(inst, to);
         }
         let cell = self.accessed_cell(inst);
-        let operands: SmallVec<[Typed; 4]> =
+        let operands: SmallVec<Typed, 4> =
             code.operands(inst).iter().map(|&operand| self.typed(operand)).collect::<Result<_, _>>()?;
         let offset =
             code.operands(inst).last().and_then(|last| last.as_inst()).map_or(0, |pointer| self.offsets[pointer]);
@@ -121,7 +121,7 @@ impl Compiler<'_> {
     }
 
     /// Where each word of a value is, if each is a whole power of two of bytes and they are few.
-    fn simple_parts(&self, ty: Type, address: Address) -> Option<SmallVec<[(u32, Address); MAX_PARTS]>> {
+    fn simple_parts(&self, ty: Type, address: Address) -> Option<SmallVec<(u32, Address), MAX_PARTS>> {
         let part = |leaf: &Leaf| {
             let offset = address.offset.checked_add((leaf.offset / 8).try_into().ok()?)?;
             (matches!(leaf.width, 8 | 16 | 32 | 64) && leaf.offset.is_multiple_of(8))
@@ -181,7 +181,7 @@ impl Compiler<'_> {
 
     pub(super) fn lanewise(&mut self, operation: Operation, to: Typed, operands: &[Typed]) {
         for lane in 0..to.1.lanes().map_or(1, |lanes| lanes.0) {
-            let operands: SmallVec<[Typed; 3]> = operands.iter().map(|&operand| self.lane(operand, lane)).collect();
+            let operands: SmallVec<Typed, 3> = operands.iter().map(|&operand| self.lane(operand, lane)).collect();
             self.scalar(operation, self.lane(to, lane), &operands);
         }
     }

@@ -4,7 +4,7 @@
 //! variable in scope are evaluated, and memory is read then.
 
 use fxhash::FxHashMap;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::debug::{Fragment, RecordId, RecordKind, Variable};
 use crate::intern::hash_of;
@@ -39,7 +39,7 @@ pub struct Reading {
     pub key: u64,
     pub variable: Md,
     /// Each word with the mask of its available bits.
-    pub words: SmallVec<[(Word, u64); 2]>,
+    pub words: SmallVec<(Word, u64), 2>,
     /// The latest record that contributed.
     pub record: RecordId,
 }
@@ -64,7 +64,7 @@ pub(super) struct Capture {
     pub(super) record: RecordId,
     stamp: Register,
     /// `None` if the record gives no value that the interpreter can follow.
-    pub(super) operands: Option<SmallVec<[Typed; 2]>>,
+    pub(super) operands: Option<SmallVec<Typed, 2>>,
 }
 
 struct Watched {
@@ -152,7 +152,7 @@ impl Machine<'_> {
         else {
             return;
         };
-        let frames: SmallVec<[Md; 8]> = metadata.frames(Some(location)).collect();
+        let frames: SmallVec<Md, 8> = metadata.frames(Some(location)).collect();
         let inwards = frames.iter().rev().filter_map(|&id| metadata.location(id));
         let hash = inwards.fold(caller.hash, |outer, location| hash_of((outer, location.line, location.column)));
         watch.contexts[depth - 1] = Some(CallPath { stop: Some(watch.stops.len()), hash });
@@ -173,17 +173,17 @@ impl Machine<'_> {
 
     fn read_variable(&mut self, watched: &Watched) -> Option<Reading> {
         let debug = &self.origin().0.debug;
-        let mut history: SmallVec<[(u64, &Capture); 8]> =
+        let mut history: SmallVec<(u64, &Capture), 8> =
             watched.captures.iter().map(|capture| (self.get(capture.stamp).bits, capture)).collect();
         history.retain(|entry| entry.0 != 0);
         history.sort_unstable_by_key(|entry| std::cmp::Reverse(entry.0));
 
         let width = watched.width?.min(MAX_BITS);
-        let (mut value, mut available): (SmallVec<[Word; 2]>, SmallVec<[Word; 2]>) = (
-            smallvec![Word::new(0); width.div_ceil(64) as usize],
-            smallvec![Word::new(0); width.div_ceil(64) as usize],
+        let (mut value, mut available): (SmallVec<Word, 2>, SmallVec<Word, 2>) = (
+            smallvec::from_elem(Word::new(0), width.div_ceil(64) as usize),
+            smallvec::from_elem(Word::new(0), width.div_ceil(64) as usize),
         );
-        let (mut later, mut latest) = (SmallVec::<[Option<Fragment>; 4]>::new(), None);
+        let (mut later, mut latest) = (SmallVec::<Option<Fragment>, 4>::new(), None);
         for (_, capture) in history {
             // A record ends every earlier one that it overlaps, whole.
             let fragment = debug[capture.record].expression.fragment();

@@ -3,7 +3,7 @@
 //! The stack is 64 bits wide and untyped. Division and comparisons are signed, the remainder is unsigned, and the bits
 //! of a register above its value are garbage.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::debugger::Capture;
 use crate::debug::RecordKind;
@@ -48,7 +48,7 @@ fn extended(bits: u64, width: u64, signed: bool) -> Option<u64> {
     Some(if signed { low.signed() as u64 } else { low.unsigned() as u64 })
 }
 
-fn take_last(operations: &mut SmallVec<[&[u64]; 8]>, wanted: u64) -> bool {
+fn take_last(operations: &mut SmallVec<&[u64], 8>, wanted: u64) -> bool {
     operations.last().is_some_and(|last| last[0] == wanted) && operations.pop().is_some()
 }
 
@@ -56,7 +56,7 @@ impl Machine<'_> {
     /// `width` bits of the record's variable, or `None` if the debugger would say that it has none.
     pub(super) fn evaluate(&mut self, capture: &Capture, width: u64) -> Option<Words> {
         let (record, operands) = (&self.origin().0.debug[capture.record], capture.operands.as_ref()?);
-        let mut operations: SmallVec<[&[u64]; 8]> =
+        let mut operations: SmallVec<&[u64], 8> =
             record.expression.operations().filter(|operation| !matches!(operation[0], FRAGMENT | TAG_OFFSET)).collect();
         let is_bare = record.kind != RecordKind::Declare && matches!(operations[..], [] | [[ARG, _]]);
         if is_bare
@@ -71,20 +71,20 @@ impl Machine<'_> {
         if !is_value && record.kind != RecordKind::Declare {
             take_last(&mut operations, DEREF);
         }
-        let values: SmallVec<[Word; 2]> = operands
+        let values: SmallVec<Word, 2> = operands
             .iter()
             .zip(&record.operands)
             .map(|(&typed, &operand)| self.in_register(typed, operand))
             .collect::<Option<_>>()?;
-        let undefined = || Some(smallvec![Word::undef(64); width.div_ceil(64) as usize]);
+        let undefined = || Some(smallvec::from_elem(Word::undef(64), width.div_ceil(64) as usize));
         if is_bare {
-            return Some(smallvec![*values.first()?]);
+            return Some(SmallVec::from([*values.first()?]));
         } else if values.iter().any(|value| value.undefined != 0) {
             return undefined();
         }
         match self.run_expression(&operations, &values, record.is_list)? {
             Word { undefined: 1.., .. } => undefined(),
-            result if is_value => Some(smallvec![result]),
+            result if is_value => Some(SmallVec::from([result])),
             address => self.peek(address.bits, width.div_ceil(8)),
         }
     }
@@ -102,7 +102,7 @@ impl Machine<'_> {
     }
 
     fn run_expression(&mut self, operations: &[&[u64]], values: &[Word], is_list: bool) -> Option<Word> {
-        let mut stack: SmallVec<[u64; 8]> = values.iter().take(usize::from(!is_list)).map(|value| value.bits).collect();
+        let mut stack: SmallVec<u64, 8> = values.iter().take(usize::from(!is_list)).map(|value| value.bits).collect();
         for operation in operations {
             let result = match **operation {
                 [ARG, index] => values.get(index as usize)?.bits,

@@ -1,6 +1,6 @@
 //! Calls of intrinsics whose parameters have changed.
 
-use smallvec::{Array, SmallVec};
+use smallvec::SmallVec;
 
 use crate::attributes::{AttrSet, Attribute};
 use crate::code::Code;
@@ -42,10 +42,7 @@ impl OldForm {
     }
 
     /// Updates a list that has an item for each parameter. `flag` is the item for a new one.
-    pub(in crate::read) fn update<T: Copy>(self, list: &mut SmallVec<[T; 8]>, flag: T)
-    where
-        [T; 8]: Array<Item = T>,
-    {
+    pub(in crate::read) fn update<T: Copy>(self, list: &mut SmallVec<T, 8>, flag: T) {
         match self {
             Self::Sized => _ = list.remove(0),
             Self::Aligned { at, .. } => _ = list.remove(at),
@@ -56,9 +53,9 @@ impl OldForm {
 
 impl BodyParser<'_> {
     /// Updates the arguments that have just been read, which have these attributes and follow the callee.
-    pub(in crate::read) fn update_arguments(&mut self, form: OldForm, sets: &mut SmallVec<[AttrSet; 8]>) {
-        let mut values: SmallVec<[Value; 8]> = self.operands.drain(1..).collect();
-        let mut types: SmallVec<[Type; 8]> = self.operand_types.drain(1..).collect();
+    pub(in crate::read) fn update_arguments(&mut self, form: OldForm, sets: &mut SmallVec<AttrSet, 8>) {
+        let mut values: SmallVec<Value, 8> = self.operands.drain(1..).collect();
+        let mut types: SmallVec<Type, 8> = self.operand_types.drain(1..).collect();
         match form {
             OldForm::Sized => {
                 sets.fill(AttrSet::EMPTY);

@@ -22,7 +22,7 @@ impl BodyParser<'_> {
     /// Computes a constant that has just been read, as far as it needs instructions.
     pub(in crate::read) fn without_retired(&mut self, constant: Const) -> Value {
         let ConstKind::Expr { op, flags, operands, .. } = constant.kind() else { return constant.into() };
-        let operands: SmallVec<[Value; 4]> = operands.iter().map(|&operand| self.without_retired(operand)).collect();
+        let operands: SmallVec<Value, 4> = operands.iter().map(|&operand| self.without_retired(operand)).collect();
         if self.is_in_phi && matches!(op, Op::Binary(op) if op.is_division()) {
             // It would run on every path, and might trap.
             return constant.into();

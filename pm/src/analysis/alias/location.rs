@@ -5,7 +5,7 @@ use mini_ir::{
     Align, Attribute, BinaryOp, CastOp, Code, Flags, GepOffsets, GlobalKind, Has, Inst, Int, Linkage, Op, Type, Value,
     ValueKind, alloca_size,
 };
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::analysis::Subject;
 
@@ -80,7 +80,7 @@ pub struct MemoryLocation {
     /// The address is `base + offset`, plus each index times its scale.
     pub base: Value,
     pub offset: i64,
-    pub indices: SmallVec<[(Value, i64); 2]>,
+    pub indices: SmallVec<(Value, i64), 2>,
     /// `None` for any bytes of the object, before or after the address.
     pub size: Option<u64>,
     /// What `base` is derived from, phis and selects looked through.
@@ -255,7 +255,7 @@ fn split_addend(code: &Code, index: Value) -> (Value, i64) {
 
 /// As [`Code::operation`], but only for those that may pass an address on.
 #[inline]
-fn address_operation(code: &Code, value: Value) -> Option<(Op, Flags, SmallVec<[Value; 4]>)> {
+fn address_operation(code: &Code, value: Value) -> Option<(Op, Flags, SmallVec<Value, 4>)> {
     let passes_on = |inst: Inst| matches!(code.op(inst), Op::Gep(_) | Op::Cast(_) | Op::Select | Op::Phi);
     value.as_inst().is_none_or(passes_on).then(|| code.operation(value))?
 }
@@ -272,17 +272,17 @@ fn object_behind(subject: Subject, base: Value) -> (Value, ObjectKind) {
 }
 
 /// The values that the paths through phis, selects and offsets lead back to.
-fn underlying_objects(Subject { code, .. }: Subject, base: Value) -> Option<SmallVec<[Value; 4]>> {
-    let (mut seen, mut found): (SmallVec<[Value; 8]>, _) = (smallvec![base], SmallVec::new());
+fn underlying_objects(Subject { code, .. }: Subject, base: Value) -> Option<SmallVec<Value, 4>> {
+    let (mut seen, mut found): (SmallVec<Value, 8>, _) = (SmallVec::from([base]), SmallVec::new());
     for next in 0..MAX_STEPS {
         let Some(&value) = seen.get(next) else { return Some(found) };
         let is_phi = |inst: &Inst| code.op(*inst) == Op::Phi;
         if value.as_inst().filter(is_phi).is_some_and(|phi| code.incoming(phi).len() > MAX_STEPS) {
             return None;
         }
-        let sources: SmallVec<[Value; 4]> = match address_operation(code, value) {
+        let sources: SmallVec<Value, 4> = match address_operation(code, value) {
             Some((Op::Gep(_) | Op::Cast(CastOp::BitCast | CastOp::AddrSpaceCast), _, operands)) => {
-                smallvec![operands[0]]
+                SmallVec::from([operands[0]])
             }
             Some((Op::Select, _, operands)) => operands[1..].into(),
             Some((Op::Phi, _, operands)) => operands.into_iter().step_by(2).collect(),

@@ -60,14 +60,14 @@ impl Tag {
     }
 
     /// The types that enclose the access from `base` inwards, then the scalar's ancestors, each with the offset in it.
-    fn path(self, metadata: &Metadata) -> Option<SmallVec<[(Md, u64); 8]>> {
+    fn path(self, metadata: &Metadata) -> Option<SmallVec<(Md, u64), 8>> {
         let inwards = |&(ty, offset): &(Md, u64)| {
             let members = metadata.tuple(ty).get(1..)?.chunks(2);
             let start_of = |member: &[MdOperand]| member.get(1).and_then(|start| start.as_u64()).unwrap_or(0);
             let member = members.take_while(|member| start_of(member) <= offset).last()?;
             Some((member[0].as_node()?, offset - start_of(member)))
         };
-        let path: SmallVec<_> =
+        let path: SmallVec<_, _> =
             std::iter::successors(Some((self.base, self.offset)), inwards).take(MAX_DEPTH).collect();
         (path.len() < MAX_DEPTH).then_some(path)
     }

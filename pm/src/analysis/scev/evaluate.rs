@@ -37,7 +37,7 @@ impl Extension {
 
 impl Evaluator<'_> {
     pub(super) fn evaluate(&mut self, value: Value, extension: Extension) -> Option<Polynomial> {
-        let mut pending = SmallVec::<[_; 16]>::new();
+        let mut pending = SmallVec::<_, 16>::new();
         loop {
             let (value, extension) = match (self.operand(value, extension), pending.last()) {
                 (Ok(known), _) => return Some(known),

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use mini_ir::debug::Recipe;
 use mini_ir::debug::dwarf::{MUL, PLUS};
 use mini_ir::{Block, Code, DataLayout, Value, ValueKind};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::Extension;
 
@@ -50,21 +50,12 @@ impl PartialOrd for Atom {
     }
 }
 
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Term {
     /// Sorted, and never empty.
-    pub factors: SmallVec<[Atom; 2]>,
+    pub factors: SmallVec<Atom, 2>,
     /// Never zero.
     pub coefficient: i64,
-}
-
-/// `SmallVec` would clone the factors one by one.
-impl Clone for Term {
-    #[inline]
-    fn clone(&self) -> Self {
-        let factors = if let [only] = self.factors[..] { smallvec![only] } else { self.factors[..].into() };
-        Self { factors, coefficient: self.coefficient }
-    }
 }
 
 /// Canonical: polynomials that are equal as formulae are equal as values of this type.
@@ -102,7 +93,7 @@ impl Polynomial {
     }
 
     pub fn of_atom(width: u32, atom: Atom) -> Self {
-        Self::new(width, 0, [Term { factors: smallvec![atom], coefficient: 1 }])
+        Self::new(width, 0, [Term { factors: SmallVec::from([atom]), coefficient: 1 }])
     }
 
     pub fn width(&self) -> u32 {
@@ -160,7 +151,7 @@ impl Polynomial {
             return self.scaled(other.constant);
         }
         let product = |first: &Term, second: &Term| {
-            let mut factors: SmallVec<[Atom; 2]> = first.factors.iter().chain(&second.factors).copied().collect();
+            let mut factors: SmallVec<Atom, 2> = first.factors.iter().chain(&second.factors).copied().collect();
             factors.sort_unstable();
             Term { factors, coefficient: first.coefficient.wrapping_mul(second.coefficient) }
         };
@@ -181,7 +172,7 @@ impl Polynomial {
             _ => atom,
         };
         let terms = self.terms.iter().map(|term| {
-            let mut factors: SmallVec<[Atom; 2]> = term.factors.iter().map(narrowed).collect();
+            let mut factors: SmallVec<Atom, 2> = term.factors.iter().map(narrowed).collect();
             factors.sort_unstable();
             Term { factors, coefficient: term.coefficient }
         });
