@@ -132,7 +132,8 @@ impl Spares {
             .globals
             .iter()
             .filter(|(_, global)| global.as_function().is_none_or(|header| header.intrinsic.is_some()));
-        let existing: fxhash::FxHashMap<Ident, GlobalId> = intrinsics.map(|(id, global)| (global.name, id)).collect();
+        let existing: rustc_hash::FxHashMap<Ident, GlobalId> =
+            intrinsics.map(|(id, global)| (global.name, id)).collect();
         let (mut spares, first_added) = (Self::default(), context.globals.len());
         let mut provide = |name: &str, signature: Signature| {
             let name = Ident::Named(Symbol::new(name));

@@ -5,8 +5,8 @@ mod references;
 use std::sync::Arc;
 
 use cranelift_entity::{EntitySet, PrimaryMap, entity_impl};
-use fxhash::FxHashMap;
 use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
 
 use crate::attributes::{AttrSet, Facts, Signature};
 use crate::code::Code;

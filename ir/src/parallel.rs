@@ -2,9 +2,9 @@
 
 use std::cmp::Reverse;
 
-use fxhash::FxHashMap;
 use parking_lot::Mutex;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 /// Maps the items on all cores, and returns the results in their order.
 ///

@@ -7,13 +7,13 @@
 //! Only exact definitions qualify. The linker may pick another copy of a `linkonce_odr` function, one in which a read
 //! or a throw that was optimised out of this one is still there.
 
-use fxhash::FxHashSet;
 use mini_ir::{
     AttrSet, Attribute, Call, CastOp, Const, Editor, Flags, FunctionHeader, GlobalId, Has, Inst, Intrinsic, Linkage,
     MemoryEffects, ModRef, Op, Signature, SignatureData, Symbol, Value,
 };
 use mini_pm::analysis::{DomTree, MemoryLocation, ObjectKind, Subject};
 use mini_pm::{Callees, Pass, PassContext, Preserved, Run};
+use rustc_hash::FxHashSet;
 
 mini_pm::register!(Pass::new(
     "function-attrs",

@@ -3,10 +3,10 @@
 //! A loop pass can then change how a value is computed and mend only those phis. Tokens cannot go through phis, nor
 //! can the alloca that a lifetime marker names.
 
-use fxhash::FxHashMap;
 use mini_ir::{Block, Const, Editor, Inst, Intrinsic, Op, Type, Use, Value};
 use mini_pm::analysis::{DomTree, Loop, LoopInfo};
 use mini_pm::{Pass, PassContext, Preserved, Run};
+use rustc_hash::FxHashMap;
 
 mini_pm::register!(Pass::new(
     "lcssa",

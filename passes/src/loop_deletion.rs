@@ -3,10 +3,10 @@
 //! A loop does nothing if it has no effect, is sure to end, and leaves by one exit with values that do not depend on how
 //! often it ran. Variables keep the values that the loop would have left in them, where its trip count is known.
 
-use fxhash::FxHashSet;
 use mini_ir::{Block, Code, Const, Editor, Has, Inst, NewInst, Position, Value, sole};
 use mini_pm::analysis::{DomTree, Loop, Polynomial, ScalarEvolution, Subject};
 use mini_pm::{Pass, PassContext, Preserved, Run};
+use rustc_hash::FxHashSet;
 
 use crate::loop_unroll::rehearsal::Rehearsal;
 

@@ -4,10 +4,10 @@
 //! run before, yet the body is now sure to run whenever the loop is entered, which is what `licm` needs. Loops that
 //! already test at the bottom, or but for the step of a counter, and headers that are large or cannot be duplicated, are left alone.
 
-use fxhash::{FxHashMap, FxHashSet};
 use mini_ir::{BinaryOp, Block, CastOp, Copier, Editor, Has, Inst, Intrinsic, Op, Position, Use, Value, sole};
 use mini_pm::analysis::{DomTree, Loop};
 use mini_pm::{Parameter, Pass, PassContext, Preserved, Run};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::lcssa::value_at_exit;
 use crate::simplify::simplify;

@@ -7,10 +7,10 @@
 use std::iter::successors;
 
 use cranelift_entity::EntitySet;
-use fxhash::{FxHashMap, FxHashSet};
 use mini_ir::{Block, Editor, Has, Inst, sole};
 use mini_pm::analysis::{DomTree, Loop, LoopInfo};
 use mini_pm::{Pass, PassContext, Preserved, Run};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 mini_pm::register!(Pass::new(
     "loop-simplify",

@@ -150,7 +150,7 @@ impl<'a> SsaVariable<'a> {
         if !self.has_phis() {
             return 0;
         }
-        let phis: fxhash::FxHashSet<Inst> = self.phis.iter().flatten().copied().collect();
+        let phis: rustc_hash::FxHashSet<Inst> = self.phis.iter().flatten().copied().collect();
         let mut pending: Vec<Inst> = self.phis.iter().rev().flatten().copied().collect();
         while let Some(phi) = pending.pop() {
             if let Some(value) = (!editor.is_erased(phi)).then(|| editor.sole_incoming(phi)).flatten() {

@@ -4,9 +4,9 @@
 //! where even those form a cycle, the first in the module goes last.
 
 use cranelift_entity::SecondaryMap;
-use fxhash::FxHashSet;
 use mini_ir::{Code, Context, Function, GlobalId, Module};
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use std::cell::LazyCell;
 
 /// In a cycle, nobody waits for a function with more instructions than this, unless it has a single call.

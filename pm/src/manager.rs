@@ -7,9 +7,9 @@ use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
 
-use fxhash::FxHashMap;
 use mini_ir::debug::Decoys;
 use mini_ir::{Context, Function, GlobalId, Has, Ident, Module};
+use rustc_hash::FxHashMap;
 
 use crate::check::{ExecutionChecks, Problem};
 use crate::dump::Dump;

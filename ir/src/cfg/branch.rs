@@ -52,8 +52,8 @@ impl Code {
             Some(branch) => Some(if is_zero { branch.if_false } else { branch.if_true }),
             None => {
                 let operands = self.operands(self.terminator(block));
-                let case = operands[2..].chunks_exact(2).find(|case| case[0] == value.into());
-                case.unwrap_or(operands)[1].as_block()
+                let case = operands[2..].as_chunks().0.iter().find(|[case, _]| *case == value.into());
+                case.map_or(operands[1], |&[_, target]| target).as_block()
             }
         }
     }

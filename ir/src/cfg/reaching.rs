@@ -4,7 +4,7 @@
 //! a function's variables in turn stays linear.
 
 use cranelift_entity::EntityRef;
-use fxhash::FxHashSet;
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::DomTree;

@@ -11,7 +11,7 @@ use std::iter::successors;
 
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{PrimaryMap, entity_impl};
-use fxhash::FxHashMap;
+use rustc_hash::FxHashMap;
 
 pub(crate) use self::names::{Name, Names};
 use crate::instruction::{Flags, Op};
@@ -327,7 +327,7 @@ impl Code {
     /// A phi's values, each with the predecessor that it comes from.
     #[inline]
     pub fn incoming(&self, phi: Inst) -> impl ExactSizeIterator<Item = (Value, Block)> + Clone {
-        self.operands(phi).chunks_exact(2).map(|pair| (pair[0], Self::phi_block(pair[1])))
+        self.operands(phi).as_chunks().0.iter().map(|&[value, block]| (value, Self::phi_block(block)))
     }
 
     pub fn incoming_from(&self, phi: Inst, predecessor: Block) -> Option<Value> {

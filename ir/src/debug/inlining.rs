@@ -3,7 +3,7 @@
 //! Every location gains the call at the outer end of its `inlinedAt` chain. The links of the chain are distinct nodes,
 //! so each inlined copy has variables and atom groups of its own.
 
-use fxhash::FxHashMap;
+use rustc_hash::FxHashMap;
 
 use super::dwarf::ENTRY_VALUE;
 use super::{DebugInfo, Gap, Loss, Record};

@@ -3,7 +3,7 @@
 //! The record names phis if the join has ones that merge the right values, and otherwise says "unavailable".
 //! Without it, whoever later removes one of the paths (the back end does) would leave the other's value standing.
 
-use fxhash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::scopes::Visibility;

@@ -28,7 +28,7 @@ impl DebugView<'_> {
         if first == second {
             return Some(first);
         }
-        let around_second: fxhash::FxHashSet<_> = metadata.scopes_around(second).collect();
+        let around_second: rustc_hash::FxHashSet<_> = metadata.scopes_around(second).collect();
         let (scope, call) = metadata.scopes_around(first).find(|scope| around_second.contains(scope))?;
         let (first, second) = (metadata.location(first)?, metadata.location(second)?);
         let same_line = [first, second].iter().all(|at| at.line == first.line && at.inlined_at.expand() == call);

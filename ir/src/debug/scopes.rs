@@ -2,7 +2,7 @@
 
 use std::cell::LazyCell;
 
-use fxhash::FxHashMap;
+use rustc_hash::FxHashMap;
 
 use super::{DebugView, Gap, Variable};
 use crate::cfg::DomTree;

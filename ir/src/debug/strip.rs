@@ -1,6 +1,6 @@
 //! Removing debug info.
 
-use fxhash::FxHashMap;
+use rustc_hash::FxHashMap;
 
 use super::DebugInfo;
 use crate::metadata::{Content, Md, MdOperand, Metadata};

@@ -200,7 +200,7 @@ impl Module {
         else {
             return None;
         };
-        let (mut seen_lines, mut seen_variables) = (fxhash::FxHashSet::default(), fxhash::FxHashSet::default());
+        let (mut seen_lines, mut seen_variables) = (rustc_hash::FxHashSet::default(), rustc_hash::FxHashSet::default());
         for Function { code, debug, .. } in &self.functions {
             seen_lines.extend(code.all_insts().filter_map(|inst| Some(metadata.location(debug.location(inst)?)?.line)));
             let available = debug.records().map(|id| &debug[id]).filter(|record| !record.is_unavailable());

@@ -2,7 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
-use fxhash::FxHashMap;
+use rustc_hash::FxHashMap;
 
 use super::{DebugView, Fragment, Gap, Record, RecordId, RecordKind};
 use crate::code::{Code, sole};

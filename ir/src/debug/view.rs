@@ -1,6 +1,6 @@
 //! The debug view: it reads everything, and edits only records.
 
-use fxhash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{DebugInfo, Gap, Loss, Recipe, Record, RecordId, RecordKind, Variable};
 use crate::cfg::DomTree;

@@ -1,6 +1,6 @@
 //! Edits of the control-flow graph. Each keeps the phis in step with the edges.
 
-use fxhash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::{Editor, NewInst, Position};

@@ -3,7 +3,7 @@
 //! What a vanishing block says about variables is passed on to its successors: as it stands where no other path leads
 //! there, and otherwise as "unavailable", unless the successor begins by stating the variable anyway.
 
-use fxhash::FxHashSet;
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::{Copier, Editor, NewInst, Position};

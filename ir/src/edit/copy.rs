@@ -1,6 +1,6 @@
 //! Duplicating code, along with what its debug info needs to tell the copies apart.
 
-use fxhash::FxHashMap;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Editor, NewInst, Position};

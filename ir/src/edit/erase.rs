@@ -54,7 +54,7 @@ impl Editor<'_> {
             }
         }
         // Users go before their operands, so that a record is salvaged all the way down a chain.
-        let doomed: fxhash::FxHashSet<Inst> = dead.iter().copied().collect();
+        let doomed: rustc_hash::FxHashSet<Inst> = dead.iter().copied().collect();
         self.erase_unused(dead.to_vec(), |_, inst| doomed.contains(&inst));
         for &inst in dead {
             if !self.is_erased(inst) {

@@ -8,7 +8,7 @@ mod frame;
 mod scopes;
 mod unwinding;
 
-use fxhash::FxHashMap;
+use rustc_hash::FxHashMap;
 
 use self::scopes::Renewer;
 use super::{Copier, Editor, NewInst, Position};

@@ -4,7 +4,7 @@
 //! follows its operands and the variable's earlier records. If an operand has moved beyond the stretch, the record
 //! computes it from others or else says "unavailable", and is stated again once the value is there.
 
-use fxhash::FxHashMap;
+use rustc_hash::FxHashMap;
 
 use super::Editor;
 use crate::debug::{DebugView, Gap, Loss, Recipe, Record};

@@ -61,7 +61,7 @@ impl DebugView<'_> {
             std::iter::successors(self.code.last(block), |&inst| self.code.previous(inst)).take(MAX_RECORDS);
         let records = backwards
             .flat_map(|inst| self.info.records_in(Gap::before(self.code, inst)).collect::<Vec<_>>().into_iter().rev());
-        let mut seen = fxhash::FxHashSet::default();
+        let mut seen = rustc_hash::FxHashSet::default();
         let latest = records
             .take(MAX_RECORDS)
             .filter(|&id| self.info[id].is_assignment() && seen.insert(self.info[id].variable(&self.context.metadata)));

@@ -28,7 +28,7 @@ mod word;
 use std::io::Write;
 use std::sync::OnceLock;
 
-use fxhash::FxHashMap;
+use rustc_hash::FxHashMap;
 
 use self::machine::Machine;
 use self::step::Routine;

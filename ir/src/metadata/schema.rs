@@ -169,7 +169,7 @@ impl Schema {
 
 /// `name:` as the low bytes of a number, and a mask of those. If it does not fit, a pair that matches nothing.
 fn label(name: &str) -> (u128, u128) {
-    let bytes = name.bytes().chain([b':']).rev().fold(0, |later, byte| later << 8 | u128::from(byte));
+    let bytes = name.bytes().chain(*b":").rev().fold(0, |later, byte| later << 8 | u128::from(byte));
     15usize.checked_sub(name.len()).map_or((1, 0), |spare| (bytes, u128::MAX >> (8 * spare)))
 }
 

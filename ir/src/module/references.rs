@@ -1,8 +1,8 @@
 //! Which globals the code names, and erasing those that it does not. Debug info keeps no global alive.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
-use fxhash::{FxHashMap, FxHashSet};
 use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Context, Function, Global, GlobalId, GlobalKind, Linkage, Module};
 use crate::attributes::AttrSet;

@@ -210,7 +210,7 @@ impl<'a> Cursor<'a> {
 
     pub(super) fn string(&mut self) -> Result<Cow<'a, [u8]>> {
         let [b'"', rest @ ..] = self.rest() else { return self.expected("a string") };
-        let plain = find_any(rest, [b'"', b'\\']).filter(|&length| rest[length] == b'"');
+        let plain = find_any(rest, *b"\"\\").filter(|&length| rest[length] == b'"');
         let Some(length) = plain.or_else(|| memchr::memchr(b'"', rest)) else {
             return self.fail("this string is never closed");
         };
@@ -326,7 +326,7 @@ fn comment_length(text: &[u8]) -> Option<usize> {
         memchr::memmem::find(rest, b"*/").map(|end| end + 4)
     }
     match text {
-        [b';', ..] => Some(find_any(text, [b'\n', b'\r']).unwrap_or(text.len())),
+        [b';', ..] => Some(find_any(text, *b"\n\r").unwrap_or(text.len())),
         [b'/', b'*', rest @ ..] => of_block_comment(rest),
         _ => None,
     }

@@ -202,7 +202,7 @@ fn read_metadata(outline: &Outline, scope: &mut Scope, context: &mut Context) ->
     (context.metadata, scope.nodes.nodes) = (Arc::new(metadata), representatives);
     scope.nodes.are_read = true;
 
-    let mut places = fxhash::FxHashMap::default();
+    let mut places = rustc_hash::FxHashMap::default();
     for &span in &outline.named_metadata {
         let (name, nodes) = Parser::new(scope, context, span).named_metadata()?;
         let lists = &mut context.named_metadata;

@@ -164,7 +164,7 @@ fn lone_node(text: &[u8]) -> Option<(u32, usize)> {
     loop {
         at += find_any(&text[at..], *b"\n\"=@;/")?;
         match text[at..] {
-            [b'"', ref rest @ ..] => at += find_any(rest, [b'"'])? + 2,
+            [b'"', ref rest @ ..] => at += find_any(rest, *b"\"")? + 2,
             [b'\n', b'!', b'0'..=b'9', ..] if matches!(text[..at], [.., b')' | b'}']) => return Some((number, at + 1)),
             _ => return None,
         }

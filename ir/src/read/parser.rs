@@ -4,8 +4,8 @@ use std::ops::{Deref, DerefMut};
 
 use cranelift_entity::EntityRef;
 use foldhash::HashMap;
-use fxhash::{FxHashMap, FxHashSet};
 use parking_lot::Mutex;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cursor::{Cursor, RawName};
 use super::outline::Span;

@@ -1,6 +1,6 @@
 //! What globals and metadata rest on: the target, named types, comdats and attribute groups.
 
-use fxhash::FxHashMap;
+use rustc_hash::FxHashMap;
 
 use super::cursor::{Cursor, RawName};
 use super::outline::Span;

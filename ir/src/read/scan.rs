@@ -60,7 +60,7 @@ fn any_of<const N: usize>(bytes: u8x16, wanted: [u8; N]) -> u8x16 {
 /// How many bytes at the start of `text` satisfy [`is_word_byte`].
 #[inline(always)]
 pub(crate) fn word_length(text: &[u8]) -> usize {
-    find(text, |bytes| !(plain(bytes) | any_of(bytes, [b'$']))).unwrap_or(text.len())
+    find(text, |bytes| !(plain(bytes) | any_of(bytes, *b"$"))).unwrap_or(text.len())
 }
 
 /// As [`word_length`], up to any `$`, which LLVM reads in a name but quotes when it writes one.
@@ -76,7 +76,7 @@ fn plain(bytes: u8x16) -> u8x16 {
         offsets.min(u8x16::splat(high - low)).simd_eq(offsets)
     };
     let letters = within(bytes | u8x16::splat(b'a' - b'A'), b'a', b'z');
-    (letters | within(bytes, b'-', b'9') | any_of(bytes, [b'_'])) & !any_of(bytes, [b'/'])
+    (letters | within(bytes, b'-', b'9') | any_of(bytes, *b"_")) & !any_of(bytes, *b"/")
 }
 
 /// How many bytes at the start of `text` are white space.

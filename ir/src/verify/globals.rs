@@ -1,6 +1,6 @@
 //! The rules for global variables and function headers.
 
-use fxhash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Site, Verdict, Violation, at, require};
 use crate::constant::{Const, ConstKind};

@@ -82,7 +82,7 @@ pub(crate) fn check_operation(op: Op, ty: Type, operands: &[Value], types: &[Typ
         (Op::Ret, []) => true,
         (Op::Ret | Op::Resume | Op::Freeze, &[value]) => value != LABEL,
         (Op::Switch, [value, LABEL, cases @ ..]) => {
-            let mut seen = fxhash::FxHashSet::default();
+            let mut seen = rustc_hash::FxHashSet::default();
             let is_new = |case: &Value| case.as_const().is_some_and(|case| !case.is_undefined() && seen.insert(case));
             require!(operands[2..].iter().step_by(2).all(is_new), "a switch's cases must be distinct constants");
             value.is_int() && cases.chunks(2).all(|case| case == [*value, LABEL])

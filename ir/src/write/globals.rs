@@ -21,7 +21,7 @@ impl<'a> Writer<'a> {
             text.inspect(|text| put!(self.out, key, " = ", Quoted(text.bytes()), "\n"));
         }
         self.paragraph(&context.assembly, |writer, line| put!(writer.out, "module asm ", Quoted(line.bytes()), "\n"));
-        let mut seen = fxhash::FxHashSet::default();
+        let mut seen = rustc_hash::FxHashSet::default();
         self.paragraph(&context.named_types, |writer, &ty| match ty.kind() {
             // A second name for a type is not a type of its own.
             _ if !seen.insert(ty) => {}

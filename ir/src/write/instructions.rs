@@ -116,10 +116,10 @@ impl Writer<'_> {
             }
             (Op::Phi, _) => {
                 put!(self.out, " ", ty, " ");
-                for (index, entry) in operands.chunks_exact(2).enumerate() {
+                for (index, &[value, block]) in operands.as_chunks().0.iter().enumerate() {
                     put!(self.out, comma(index));
-                    self.between("[ ", entry[0], ", ");
-                    self.between("", entry[1], " ]");
+                    self.between("[ ", value, ", ");
+                    self.between("", block, " ]");
                 }
             }
             (Op::Ret, []) => put!(self.out, " void"),

@@ -10,7 +10,7 @@ mod text;
 
 use std::{fmt, io};
 
-use fxhash::FxHashMap;
+use rustc_hash::FxHashMap;
 
 pub use self::numbering::Labels;
 use self::numbering::{Mentions, Numbering};

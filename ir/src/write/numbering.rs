@@ -5,7 +5,7 @@
 use std::borrow::Cow;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use fxhash::FxHashMap;
+use rustc_hash::FxHashMap;
 
 use super::text::{NameWithin, put};
 use crate::attributes::AttrSet;

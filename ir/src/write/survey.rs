@@ -1,6 +1,6 @@
 //! What must be known before any part of a module can be printed: which globals are, and the numbers of nodes.
 
-use fxhash::FxHashSet;
+use rustc_hash::FxHashSet;
 
 use super::numbering::{Mentions, Numbering};
 use crate::metadata::Md;

@@ -1,10 +1,10 @@
 //! An estimate of how long each value lives: one interval, in an order of the blocks that keeps each loop together.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
-use fxhash::FxHashMap;
 use mini_ir::debug::DebugView;
 use mini_ir::{Block, Code, Context, Inst, Op, Value};
 use mini_pm::analysis::{DomTree, LoopInfo};
+use rustc_hash::FxHashMap;
 
 /// Counts instructions.
 type Time = u32;

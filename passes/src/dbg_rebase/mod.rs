@@ -7,11 +7,11 @@
 mod lifetimes;
 mod substitutes;
 
-use fxhash::FxHashMap;
 use mini_ir::Editor;
 use mini_ir::debug::{DebugView, Gap, Loss, RecordId, RecordKind};
 use mini_pm::analysis::{DomTree, LoopInfo};
 use mini_pm::{Pass, PassContext, Preserved, Run, Statistics};
+use rustc_hash::FxHashMap;
 
 use self::lifetimes::{Hold, Lifetimes, Span};
 use self::substitutes::Search;

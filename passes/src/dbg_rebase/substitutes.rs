@@ -96,7 +96,7 @@ fn undoing(view: &DebugView, user: Inst, value: Value) -> Option<Recipe> {
         (_, Op::Cast(CastOp::SExt), _) if layout.width_of(code.type_of(value))? % 8 == 0 => &mut recipe,
         (_, Op::Binary(op @ (BinaryOp::Add | BinaryOp::Sub | BinaryOp::Xor)), &[left, right]) if left != right => {
             let (other, inverse) = match op {
-                BinaryOp::Sub => (Some(right).filter(|_| left == value)?, PLUS),
+                BinaryOp::Sub => ((left == value).then_some(right)?, PLUS),
                 _ => (if left == value { right } else { left }, if op == BinaryOp::Add { MINUS } else { XOR }),
             };
             recipe.with_value(inverse, other)

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use fxhash::FxHashMap;
 use mini_ir::debug::{DeadStore, DebugView};
 use mini_ir::{Inst, Op, Value};
 use mini_pm::analysis::{AliasAnalysis, MemoryLocation, Subject};
+use rustc_hash::FxHashMap;
 
 use super::DeadWrite;
 

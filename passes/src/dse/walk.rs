@@ -56,7 +56,7 @@ impl<'a> Walker<'a> {
         self.staleness.clear();
         self.steps = MAX_STEPS;
 
-        let mut exposed: Exposed = SmallVec::from([0..location.size.unwrap_or(u64::MAX)]);
+        let mut exposed: Exposed = std::iter::once(0..location.size.unwrap_or(u64::MAX)).collect();
         let mut pending: SmallVec<Block, 8> = SmallVec::new();
         self.pass_through(editor, &mut write, editor.next(inst)?, &mut exposed, &mut pending)?;
         // Elsewhere than in its own block, alias scopes may have been declared anew on one path and not on another.

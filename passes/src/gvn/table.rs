@@ -2,9 +2,9 @@
 
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{PrimaryMap, entity_impl};
-use fxhash::FxHashMap;
 use mini_ir::cfg::DomTree;
 use mini_ir::{BinaryOp, Block, Const, Editor, GepOffsets, Inst, Op, Type, Value, ValueKind};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::memory::is_movable;

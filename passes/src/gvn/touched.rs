@@ -2,9 +2,9 @@
 //!
 //! Most loads are the first of their address, and this spares them a search that could only fail.
 
-use fxhash::FxHashMap;
 use mini_ir::Value;
 use mini_pm::analysis::MemoryLocation;
+use rustc_hash::FxHashMap;
 
 /// For each base, a bit for each offset modulo 256, in steps of four bytes.
 #[derive(Default)]

@@ -1,11 +1,11 @@
 //! From invariant polynomials back to instructions, each placed before the outermost loop that it is invariant in.
 
-use fxhash::FxHashMap;
 use mini_ir::{
     BinaryOp, Block, CastOp, Code, Const, Editor, Has, Inst, IntPredicate, NewInst, Op, Position, Type, Value,
     ValueKind, sole,
 };
 use mini_pm::analysis::{Atom, DomTree, Extension, Loop, Polynomial, Term, TripCount};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 /// Bounds the search for an instruction that computes the same already.

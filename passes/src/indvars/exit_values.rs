@@ -3,10 +3,10 @@
 //! The new code only adds and multiplies, without flags. It pays if it is a constant or the loop then needs the value
 //! less, so a value that the loop's effects need anyway is left to be carried out of it.
 
-use fxhash::FxHashSet;
 use mini_ir::{Block, Editor, Inst, Use, Value};
 use mini_pm::PassContext;
 use mini_pm::analysis::{Extension, Loop, Polynomial, Recurrence, ScalarEvolution, Subject, TripCount};
+use rustc_hash::FxHashSet;
 
 use crate::induction::expand::{Expander, Place};
 

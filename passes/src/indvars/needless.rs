@@ -1,8 +1,8 @@
 //! Induction variables that the loop can do without: copies of another, and those that only feed themselves.
 
-use fxhash::{FxHashMap, FxHashSet};
 use mini_ir::{Editor, Inst, Op, Value};
 use mini_pm::analysis::{Loop, ScalarEvolution};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::induction::records::prepare_for_erasing;
 

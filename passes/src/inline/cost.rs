@@ -4,11 +4,11 @@
 //! longer reaches, and so are accesses to an alloca of the caller's, which `sroa` will then remove. The walk ends as
 //! soon as the cost is too high, so its time does not depend on the size of a large callee.
 
-use fxhash::{FxHashMap, FxHashSet};
 use mini_ir::{
     Block, Body, CastOp, Const, Context, Editor, Flags, Has, Inst, Intrinsic, Op, Value, alloca_size, constant_step,
 };
 use mini_pm::Callees;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Obstacle, Site, compatibility};
 

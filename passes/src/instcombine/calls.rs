@@ -58,7 +58,7 @@ fn query(it: Term) -> Option<Term> {
         None => context.defined_size(place.base.as_const()?)?,
     };
     let left = u64::try_from(place.range()?.start).map_or(0, |offset| size.saturating_sub(offset));
-    Some(it.constant(left.into())).filter(|_| it.bits(left.into()).unsigned() == left.into())
+    (it.bits(left.into()).unsigned() == left.into()).then(|| it.constant(left.into()))
 }
 
 /// The parts of a `with.overflow` result, where one is certain or the other is not wanted.

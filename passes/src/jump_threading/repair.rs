@@ -2,10 +2,10 @@
 
 use std::sync::LazyLock;
 
-use fxhash::FxHashMap;
 use mini_ir::cfg::{ReachingDefs, Source};
 use mini_ir::{Block, Copier, Editor, Inst, Op, Use, Value};
 use mini_pm::analysis::{DomTree, Frontiers};
+use rustc_hash::FxHashMap;
 
 use crate::ssa::SsaVariable;
 

@@ -1,9 +1,9 @@
 //! Which instructions run whenever a loop is entered.
 
-use fxhash::{FxHashMap, FxHashSet};
 use mini_ir::cfg::Branch;
 use mini_ir::{Block, Code, Inst, Op, Value};
 use mini_pm::analysis::{Loop, ScalarEvolution, Subject};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Walks the first iteration in order, until some path may leave, stop, start the next iteration or spin for ever.
 /// Up to there, a block is sure to run if every edge still open leads to it.

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use fxhash::FxHashMap;
 use mini_ir::{AtomicOrdering, Inst, Intrinsic, ModRef, Op, Type, Value};
 use mini_pm::analysis::{AliasAnalysis, Loop, MemoryLocation, Subject};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 /// After this many alias queries about one location the worst is assumed, which keeps huge loops linear.

@@ -63,7 +63,7 @@ struct Motion<'a> {
     dominators: Arc<DomTree>,
     evolution: Arc<ScalarEvolution>,
     memory: OnceCell<LoopMemory<'a>>,
-    sure_to_run: OnceCell<fxhash::FxHashSet<Inst>>,
+    sure_to_run: OnceCell<rustc_hash::FxHashSet<Inst>>,
 }
 
 impl<'a> Motion<'a> {

@@ -3,10 +3,10 @@
 //! Nothing else in the loop may write it, and it must be safe to load in the preheader. The stores can move to the exits
 //! if nothing else reads it, and if that adds no store that another thread or a read-only page could notice.
 
-use fxhash::{FxHashMap, FxHashSet};
 use mini_ir::{Access, AtomicOrdering, Block, Editor, Has, Inst, ModRef, Op, Type, sole};
 use mini_pm::PassContext;
 use mini_pm::analysis::{AliasAnalysis, MemoryLocation, ObjectKind, Subject};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Motion;
 use crate::memory::{LoadOrStore, alias_tags};

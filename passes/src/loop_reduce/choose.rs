@@ -1,8 +1,8 @@
 //! The choice of induction variables: candidates are drawn from the uses, and a hill climb picks a cheap set.
 
-use fxhash::FxHashMap;
 use mini_ir::{Op, Type};
 use mini_pm::analysis::{Atom, Polynomial, Recurrence, Subject, TripCount};
+use rustc_hash::FxHashMap;
 
 use super::cost::{self, Cost, INSTRUCTION, SETUP_TERM, Target};
 use super::uses::{LinearCode, LinearUse, Need};

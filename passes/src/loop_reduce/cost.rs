@@ -82,7 +82,7 @@ impl Target {
             .iter()
             .filter(|(inst, _)| code.op(*inst) != Op::Phi)
             .flat_map(|&(inst, _)| code.operands(inst));
-        let invariants: fxhash::FxHashSet<_> =
+        let invariants: rustc_hash::FxHashSet<_> =
             operands.filter(|&&operand| operand.as_int().is_none() && !linear.within.defines(code, operand)).collect();
         let instructions: Cost =
             linear.insts.iter().map(|&(inst, is_hot)| weighted(self.instruction(subject, inst), is_hot)).sum();

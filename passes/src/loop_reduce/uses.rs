@@ -1,8 +1,8 @@
 //! A loop's linear values, and what needs them.
 
-use fxhash::FxHashMap;
 use mini_ir::{Block, Inst, Op, Type, Use, Value};
 use mini_pm::analysis::{DomTree, Extension, Loop, Polynomial, Recurrence, ScalarEvolution, Subject, TripCount};
+use rustc_hash::FxHashMap;
 
 use crate::induction::expand::Expander;
 

@@ -1,8 +1,8 @@
 //! Lays a loop's laps out in a row. Each but the last is a copy put in front of the loop; the last is the loop itself.
 
-use fxhash::{FxHashMap, FxHashSet};
 use mini_ir::{Block, Code, Const, Copier, Editor, Inst, Op, Value};
 use mini_pm::analysis::{DomTree, Loop};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::rehearsal::Lap;
 use crate::simplifycfg::thread::fold_copies;

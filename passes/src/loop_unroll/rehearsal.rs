@@ -1,8 +1,8 @@
 //! Runs a loop at compile time, one lap after another, as far as constants decide what it does.
 
-use fxhash::{FxHashMap, FxHashSet};
 use mini_ir::{Block, Const, Editor, Inst, Op, Value};
 use mini_pm::analysis::Loop;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::simplify::Scene;

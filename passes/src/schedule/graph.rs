@@ -1,8 +1,8 @@
 //! What must come before what in one block.
 
-use fxhash::FxHashMap;
 use mini_ir::{BinaryOp, Block, Flags, Inst, ModRef, Op};
 use mini_pm::analysis::{AliasAnalysis, MemoryLocation, Subject};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 /// A load moves past at most this many effects each way, which keeps the work linear.

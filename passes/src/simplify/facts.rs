@@ -5,10 +5,10 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use fxhash::FxHashMap;
 use mini_ir::IntPredicate::{Ne, Uge, Ule};
 use mini_ir::cfg::DomTree;
 use mini_ir::{AttrSet, Attribute, BinaryOp, CastOp, Flags, Has, Inst, Int, Math, Op, Type, ValueKind};
+use rustc_hash::FxHashMap;
 
 use super::{Known, Region, Term, either_order};
 
@@ -126,11 +126,8 @@ impl Term<'_> {
                 let node = self.scene.code.attachments(self.inst()?).get("range");
                 let ends = node.map_or(&[][..], |node| self.scene.context.metadata.tuple(node));
                 let end = |end: &mini_ir::metadata::MdOperand| Some(self.bits(end.as_u64()?.into()));
-                let parts = ends
-                    .as_chunks::<2>()
-                    .0
-                    .iter()
-                    .map(|ends| Some(known.within(up_to(end(&ends[0])?, end(&ends[1])?))));
+                let (ranges, _) = ends.as_chunks();
+                let parts = ranges.iter().map(|[low, high]| Some(known.within(up_to(end(low)?, end(high)?))));
                 parts.reduce(|all, part| Some(all?.or(part?))).flatten().or(Some(known))
             }
             _ => None,

@@ -3,8 +3,8 @@
 //! That is impossible where a predecessor would then give a phi two values. All the empty blocks before one join go
 //! together, so that its phis are rewritten once.
 
-use fxhash::FxHashMap;
 use mini_ir::{Block, Code, Op, Use, Value};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{KEEP_LOOPS, Round};

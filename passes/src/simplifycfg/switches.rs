@@ -1,9 +1,9 @@
 //! A chain of comparisons of one value becomes a switch, and a switch with little to choose from becomes a branch.
 
-use fxhash::{FxHashMap, FxHashSet};
 use mini_ir::{
     BinaryOp, Block, Code, Const, Editor, Flags, Inst, Int, IntPredicate, NewInst, Op, Position, Type, Value,
 };
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::dead_ends::is_dead_end;
 use super::{Applied, RANGES, Round, arrive_alike, is_arm_of};

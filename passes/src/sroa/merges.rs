@@ -122,7 +122,7 @@ fn repeat(
 
 fn load_in_predecessors(editor: &mut Editor, phi: Inst, load: &Indirect) {
     let tags = editor.attachments(load.inst).filter(|kind, _| kind.is("tbaa"));
-    let (mut entries, mut loaded) = (editor.incoming(phi).collect::<Vec<_>>(), fxhash::FxHashMap::default());
+    let (mut entries, mut loaded) = (editor.incoming(phi).collect::<Vec<_>>(), rustc_hash::FxHashMap::default());
     for (value, from) in &mut entries {
         *value = *loaded.entry(*from).or_insert_with(|| {
             let exit = editor.terminator(*from);

@@ -227,10 +227,10 @@ impl<'a> Part<'a> {
     fn tags(&self, editor: &Editor, copy: Inst) -> Attachments {
         let tags = alias_tags(editor.attachments(copy));
         let fields = editor.attachments(copy).get("tbaa.struct").map(|fields| editor.context().metadata.tuple(fields));
-        let mut fields = fields.unwrap_or_default().chunks_exact(3);
-        let field =
-            fields.find(|field| (field[0].as_u64(), field[1].as_u64()) == (Some(self.in_slice), Some(self.size)));
-        field.and_then(|field| field[2].as_node()).map_or(tags, |tag| tags.with(Symbol::new("tbaa"), tag))
+        let (fields, _) = fields.unwrap_or_default().as_chunks();
+        let place = (Some(self.in_slice), Some(self.size));
+        let field = fields.iter().find(|[offset, size, _]| (offset.as_u64(), size.as_u64()) == place);
+        field.and_then(|[.., tag]| tag.as_node()).map_or(tags, |tag| tags.with(Symbol::new("tbaa"), tag))
     }
 }
 

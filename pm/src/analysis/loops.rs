@@ -246,7 +246,7 @@ impl<'a> Loop<'a> {
 
     /// The blocks outside that the loop leads to, each once.
     pub fn exits(self, code: &Code) -> Vec<Block> {
-        let mut seen = fxhash::FxHashSet::default();
+        let mut seen = rustc_hash::FxHashSet::default();
         self.exit_edges(code).map(|(_, to)| to).filter(|&exit| seen.insert(exit)).collect()
     }
 

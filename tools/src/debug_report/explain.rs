@@ -2,13 +2,13 @@
 
 use std::sync::LazyLock;
 
-use fxhash::FxHashMap;
 use mini_ir::debug::{Gap, Record, RecordId, Variable};
 use mini_ir::metadata::Metadata;
 use mini_ir::{Block, Context, Function, GlobalId, Inst, Labels, Module, Site};
 use mini_pm::{Objection, Observer, Pipeline};
 use rayon::prelude::*;
 use regex::Regex;
+use rustc_hash::FxHashMap;
 
 use super::availability::Shortfall;
 use super::measure::{Decline, Measurement, Tally};

@@ -1,7 +1,7 @@
 //! Every variable of a function from pass to pass, for the page's grid.
 
-use fxhash::FxHashMap;
 use mini_ir::{Context, Function};
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::availability::Cause;

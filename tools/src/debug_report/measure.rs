@@ -1,11 +1,11 @@
 //! All the readings of one function at one moment, and what it has lost since another.
 
 use cranelift_entity::SecondaryMap;
-use fxhash::FxHashMap;
 use mini_ir::cfg::{DomTree, Frontiers};
 use mini_ir::debug::{Gap, Variable};
 use mini_ir::metadata::{Md, Metadata};
 use mini_ir::{Block, Context, Function};
+use rustc_hash::FxHashMap;
 
 use super::availability::{Cause, Flow, Shortfall, Statement};
 use super::points::{PointId, Points};

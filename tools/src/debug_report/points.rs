@@ -1,11 +1,11 @@
 //! A function's source points, and the instructions at which a debugger stops for each.
 
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
-use fxhash::FxHashMap;
 use mini_ir::debug::Variable;
 use mini_ir::metadata::schema::{DiKind, Key};
 use mini_ir::metadata::{Md, Metadata};
 use mini_ir::{Block, Context, Function, Inst, Intrinsic};
+use rustc_hash::FxHashMap;
 
 use super::source::Line;
 

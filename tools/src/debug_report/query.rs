@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::str::FromStr;
 
-use fxhash::{FxHashMap, FxHashSet};
 use mini_ir::metadata::schema::Key;
 use mini_ir::metadata::{Md, Metadata};
 use mini_ir::{Function, GlobalId, Module};
 use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{source, words};
 

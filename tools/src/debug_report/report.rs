@@ -2,12 +2,12 @@
 
 use std::cmp::Reverse;
 
-use fxhash::{FxHashMap, FxHashSet};
 use mini_ir::debug::Variable;
 use mini_ir::metadata::{Md, Metadata};
 use mini_ir::{Context, Function, GlobalId, Module};
 use mini_pm::{Objection, Observer};
 use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::availability::Cause;
 use super::measure::{Decline, Measurement, Tally};

@@ -1,8 +1,8 @@
 //! The report's two figures for a module as a whole, however it was derived from the input.
 
-use fxhash::{FxHashMap, FxHashSet};
 use mini_ir::{Function, Ident, Module};
 use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::measure::{Measurement, Tally};
 use super::source::Line;

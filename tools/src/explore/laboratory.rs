@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use fxhash::FxHashMap;
 use indicatif::{ProgressBar, ProgressStyle};
 use mini_ir::Module;
 use mini_pm::Checks;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::Arguments;
 use super::candidates::Candidate;

@@ -1,6 +1,6 @@
 //! All that an exploration found. This is the JSON; the table, the CSV and the page are made from it.
 
-use fxhash::FxHashMap;
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::candidates::Plan;

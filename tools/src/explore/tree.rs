@@ -7,11 +7,11 @@ use std::hash::{DefaultHasher, Hasher};
 use std::io;
 use std::time::Duration;
 
-use fxhash::FxHashMap;
 use indicatif::ProgressBar;
 use mini_ir::Module;
 use mini_pm::{Checks, Failure, Options, Pipeline, Report};
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::candidates::Candidate;
 use super::figures::code_size;

@@ -5,12 +5,12 @@
 
 use std::sync::LazyLock;
 
-use fxhash::FxHashMap;
 use mini_ir::debug::{Gap, RecordId};
 use mini_ir::metadata::schema::Key;
 use mini_ir::metadata::{Md, Metadata};
 use mini_ir::{Code, Context, Function, Labels, Type, Value};
 use regex::{Captures, Regex};
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 /// The text, an index into [`Lister::files`], and the source line, which is 0 if there is none.

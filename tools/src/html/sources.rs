@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use fxhash::FxHashMap;
 use mini_ir::metadata::schema::Key;
 use mini_ir::metadata::{Md, Metadata};
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 const MAX_FILE_BYTES: u64 = 64 << 20;

@@ -3,8 +3,8 @@
 use std::hash::{BuildHasher, RandomState};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use fxhash::FxHashSet;
 use indicatif::ProgressBar;
+use rustc_hash::FxHashSet;
 
 use super::case::{Case, Picker};
 use super::oracle::Oracle;

@@ -1,6 +1,6 @@
 //! Estimates of how long the back end keeps a value in a register.
 
-use fxhash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::code::Code;

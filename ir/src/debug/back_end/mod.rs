@@ -12,7 +12,7 @@ mod scheduler;
 mod subregisters;
 mod twins;
 
-use fxhash::FxHashSet;
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use self::lifetime::Lifetimes;

@@ -1,6 +1,6 @@
 //! Values that instruction selection may find equal within a block, and so keep in one register.
 
-use fxhash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::code::Code;

@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use fxhash::FxHashSet;
+use rustc_hash::FxHashSet;
 
 use super::{MAX_MEMORY_RECORDS, address_path, fragment_at, in_memory, offset_path, shared};
 use crate::debug::{DebugView, Gap, Loss, Record, RecordId, RecordKind};

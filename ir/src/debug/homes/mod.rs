@@ -10,7 +10,7 @@ mod split;
 
 use std::ops::Range;
 
-use fxhash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 pub use self::dead_stores::{DeadStore, Staleness};

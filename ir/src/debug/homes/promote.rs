@@ -2,7 +2,7 @@
 
 use std::iter::{once, successors};
 
-use fxhash::FxHashSet;
+use rustc_hash::FxHashSet;
 
 use super::{address_path, constant_offset};
 use crate::debug::dwarf::{self, DEREF, SHR, STACK_VALUE};

@@ -6,7 +6,7 @@ mod quick;
 mod shortcuts;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
-use fxhash::FxHashMap;
+use rustc_hash::FxHashMap;
 
 use super::constants::block_address;
 use super::shape::{Leaves, leaves, scalar_width};

@@ -31,7 +31,7 @@ pub(super) enum Function {
 #[derive(Default)]
 pub(super) struct Library {
     /// How many blocks of each size have been allocated.
-    allocations: fxhash::FxHashMap<u64, u64>,
+    allocations: rustc_hash::FxHashMap<u64, u64>,
     /// The library's own variables, by name.
     statics: Vec<(&'static str, u64)>,
     random: u64,

@@ -3,7 +3,7 @@
 //! A record captures its operands when it runs, and is stamped with the time. At a stop, the latest records of each
 //! variable in scope are evaluated, and memory is read then.
 
-use fxhash::FxHashMap;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::debug::{Fragment, RecordId, RecordKind, Variable};

@@ -233,7 +233,7 @@ impl Machine<'_> {
         // A vector or an aggregate may be loaded word by word.
         let word_of =
             |ty: Type| word_types(ty).into_iter().find(|&scalar| context.layout.store_size(scalar) == Some(size));
-        let loaded = Some(function.code.type_of(inst)).filter(|_| access == Access::Load);
+        let loaded = (access == Access::Load).then(|| function.code.type_of(inst));
         let loaded = loaded.filter(|&ty| context.layout.store_size(ty) == Some(size)).or_else(|| word_of(loaded?));
         let Some(ty) = loaded else {
             let may_hold_pointers = size.is_multiple_of(8) && size <= MAX_STRUCT && address.is_multiple_of(8);

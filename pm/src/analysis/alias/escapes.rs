@@ -2,8 +2,8 @@
 
 use std::sync::OnceLock;
 
-use fxhash::FxHashSet;
 use mini_ir::{CastOp, Has, Op, Value};
+use rustc_hash::FxHashSet;
 
 use crate::analysis::Subject;
 

@@ -9,9 +9,9 @@ mod tags;
 
 use std::sync::OnceLock;
 
-use fxhash::FxHashMap;
 use mini_ir::{Access, AtomicOrdering, Call, Flags, Has, Inst, Intrinsic, Labels, ModRef, Op, Value};
 use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
 
 pub use self::location::{MemoryLocation, ObjectKind};
 use super::{Analyses, Analysis, AnalysisInfo, Subject};

@@ -12,9 +12,9 @@ mod range;
 
 use std::sync::Arc;
 
-use fxhash::FxHashMap;
 use mini_ir::{Code, Labels, Value};
 use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
 
 use self::evaluate::Evaluator;
 pub use self::exits::{ExitTest, TripCount};

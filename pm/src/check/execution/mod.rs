@@ -10,10 +10,10 @@ use std::sync::OnceLock;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use fxhash::FxHashSet;
 use mini_ir::interpret::{Ending, Inputs, Limits, Program, Trace, Word};
 use mini_ir::{Code, Function, GlobalId, Ident, Module, Symbol};
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::{BEHAVIOUR, Checks, VARIABLES};
 use crate::observer::{Objection, Observer};

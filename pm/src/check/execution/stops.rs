@@ -4,8 +4,8 @@
 //! has been inlined or erased, and counts for nothing: the stops inside it belong to the next call out. Where one run
 //! visits a place more often than the other, it is not known which visits went, so none is matched.
 
-use fxhash::{FxHashMap, FxHashSet};
 use mini_ir::interpret::Stop;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A place, within the stop of that index or else in the whole run.
 type Visited = (Option<usize>, u64);

@@ -6,8 +6,8 @@
 
 use std::ops::Range;
 
-use fxhash::FxHashSet;
 use memchr::{memmem, memrchr};
+use rustc_hash::FxHashSet;
 
 use super::{Match, Program, Step};
 
