@@ -39,7 +39,7 @@ fn by_value<Format: Float>(text: &str) -> Option<u128> {
             rounded.status.contains(Status::OVERFLOW) || rounded.value.is_zero() && !rounded.status.is_empty();
         return (!is_lost).then(|| rounded.value.to_bits());
     }
-    let payload = |rest: &str| u128::from_str_radix(rest.strip_prefix("0x")?.strip_suffix(')')?, 16).ok();
+    let payload = |rest: &str| u128::from_str_radix(rest.strip_circumfix("0x", ')')?, 16).ok();
     let unsigned = text.strip_prefix(['+', '-'])?;
     let magnitude = match (unsigned, unsigned.split_once('(')) {
         ("inf", _) => Format::INFINITY,

@@ -1,5 +1,7 @@
 //! The names of one function's values and blocks.
 
+use core::fmt::NumBuffer;
+
 use cranelift_entity::{PrimaryMap, entity_impl};
 use hashbrown::HashTable;
 
@@ -79,7 +81,7 @@ impl Names {
         let mut name = self.intern(wanted);
         while !self.take(name) {
             self.last_suffix += 1;
-            name = self.intern(&[wanted, itoa::Buffer::new().format(self.last_suffix).as_bytes()].concat());
+            name = self.intern(&[wanted, self.last_suffix.format_into(&mut NumBuffer::new()).as_bytes()].concat());
         }
         name
     }

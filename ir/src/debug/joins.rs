@@ -155,7 +155,7 @@ fn smallest_parts(statements: &[Statement]) -> SmallVec<Option<Fragment>, 4> {
     if !(2..=MAX_FRAGMENTS).contains(&cuts.len()) {
         return SmallVec::from([None]);
     }
-    cuts.windows(2).map(|ends| Some(Fragment { offset: ends[0], width: ends[1] - ends[0] })).collect()
+    cuts.array_windows().map(|&[offset, end]| Some(Fragment { offset, width: end - offset })).collect()
 }
 
 impl Reconciler<'_, '_> {

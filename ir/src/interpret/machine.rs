@@ -10,7 +10,7 @@ use super::watch::Watch;
 use super::word::Word;
 use super::{Ending, Halt, Limits, Outcome, Program, undefined, unsupported};
 use crate::intern::hash_of;
-use crate::{GlobalId, GlobalKind, Inst, Type};
+use crate::{GlobalId, GlobalKind, Ident, Inst, Type};
 
 /// The size given to a variable that the module only declares.
 const EXTERNAL_SIZE: u64 = 4096;
@@ -227,8 +227,10 @@ impl<'p> Machine<'p> {
         let allocation = self.memory.find(address)?;
         match place_of(address) {
             (Region::Global, index) => {
-                Some(hash_of(self.program.module.context.globals[GlobalId::from_u32(index as u32)].name.to_string())
-                    as u32)
+                Some(match self.program.module.context.globals[GlobalId::from_u32(index as u32)].name {
+                    Ident::Named(name) => hash_of(name.bytes()) as u32,
+                    Ident::Numbered(number) => hash_of(number) as u32,
+                })
             }
             _ => Some(allocation.identity),
         }

@@ -195,9 +195,10 @@ pub(super) fn sprint(
                     pc += 1;
                 }
             }
-            Step::Stamp(register) => {
+            Step::Stamp(register, number) => {
                 *clock += 1;
                 at!(register) = Word::new(*clock);
+                at!(register + 1) = Word::new(number.into());
             }
             Step::Return { .. } | Step::Call(_) | Step::Rare(_) => return pc,
         }

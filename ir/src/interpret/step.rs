@@ -130,8 +130,8 @@ pub(super) enum Step {
         left: Register,
         right: Register,
     },
-    /// Notes that a debug record has run, by giving its register the time.
-    Stamp(Register),
+    /// Notes that a debug record has run: the register gets the time, and the next one the record's number.
+    Stamp(Register, u32),
     /// The index is in [`Routine::calls`].
     Call(u32),
     /// The index is in [`Routine::rare`].

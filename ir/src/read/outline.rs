@@ -52,8 +52,8 @@ impl<'a> Outline<'a> {
         let nodes = stretches.iter().flatten().map(|(part, _)| part.nodes.len()).sum();
         let (nodes, node_numbers) = (Vec::with_capacity(nodes), Vec::with_capacity(nodes));
         let (mut whole, mut reached) = (Self { nodes, node_numbers, ..Self::default() }, start);
-        for (ends, stretch) in bounds.windows(2).zip(stretches) {
-            let (part, end) = if reached == ends[0] { stretch? } else { Self::scan(text, reached, ends[1])? };
+        for (&[start, limit], stretch) in bounds.array_windows().zip(stretches) {
+            let (part, end) = if reached == start { stretch? } else { Self::scan(text, reached, limit)? };
             whole.append(part);
             reached = end;
         }

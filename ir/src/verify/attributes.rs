@@ -29,7 +29,7 @@ fn check_value(set: AttrSet, ty: Type, result: Type) -> Verdict {
             (b"signext" | b"zeroext", _) => ty.is_int(),
             (b"range", Attribute::Call(_, text)) => {
                 let width = text.bytes().strip_prefix(b"i").and_then(|rest| rest.split(|&byte| byte == b' ').next());
-                let spelled = |own: u32| width == Some(itoa::Buffer::new().format(own).as_bytes());
+                let spelled = |own: u32| width == Some(own.format_into(&mut core::fmt::NumBuffer::new()).as_bytes());
                 ty.scalar().int_width().is_some_and(spelled)
             }
             (b"returned", _) => ty == result || ty.is_vector() && ty.primitive_width() == result.primitive_width(),

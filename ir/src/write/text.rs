@@ -70,7 +70,7 @@ impl Text for u32 {
 impl Text for i128 {
     #[inline(never)]
     fn append_to(self, out: &mut Vec<u8>) {
-        itoa::Buffer::new().format(self).append_to(out);
+        self.format_into(&mut core::fmt::NumBuffer::new()).append_to(out);
     }
 }
 

@@ -59,7 +59,7 @@ impl Graph {
         let Subject { context, code, .. } = subject;
         let effects: Vec<usize> =
             (0..self.nodes.len()).filter(|&node| context.is_ordered(code, self.nodes[node].inst)).collect();
-        effects.windows(2).for_each(|pair| self.nodes[pair[1]].after.push(pair[0]));
+        effects.array_windows().for_each(|&[earlier, later]| self.nodes[later].after.push(earlier));
         for node in 0..self.nodes.len() {
             let inst = self.nodes[node].inst;
             let Err(passed) = effects.binary_search(&node) else { continue };

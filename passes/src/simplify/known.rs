@@ -73,7 +73,7 @@ impl Known {
         if (least ^ most) & sign == 0 {
             self = self.bounded(true, (signed(least), signed(most)));
         }
-        let shared = mask & !low_bits(64 - (least ^ most).leading_zeros());
+        let shared = mask & !low_bits((least ^ most).bit_width());
         (self.zeros, self.ones) = (self.zeros | shared & !least, self.ones | shared & least);
         if self.zeros & self.ones == 0 { self } else { Self::nothing(self.width) }
     }

@@ -29,8 +29,8 @@ pub(super) fn plan(editor: &Editor, uses: &Uses, types_copies: bool) -> Option<V
     let layout = &editor.context().layout;
     let (mut pieces, mut budget) = (Vec::new(), uses.slices.len() + MAX_GROWTH * (1 + uses.slices.len() / 64));
     let (mut waiting, mut inside) = (uses.slices.iter().peekable(), Vec::<&Slice>::new());
-    for ends in cuts(&uses.slices).windows(2) {
-        let bytes = ends[0]..ends[1];
+    for &[start, end] in cuts(&uses.slices).array_windows() {
+        let bytes = start..end;
         inside.retain(|slice| slice.bytes.end > bytes.start);
         inside.extend(std::iter::from_fn(|| waiting.next_if(|slice| slice.bytes.start < bytes.end)));
         budget = budget.checked_sub(inside.len())?;

@@ -142,7 +142,7 @@ fn parts(statements: &[Statement], width: Option<u64>) -> Vec<Fragment> {
     let mut cuts: Vec<u64> = ends.filter(|&end| end < width).chain([0, width]).collect();
     cuts.sort_unstable();
     cuts.dedup();
-    cuts.windows(2).map(|ends| Fragment { offset: ends[0], width: ends[1] - ends[0] }).collect()
+    cuts.array_windows().map(|&[offset, end]| Fragment { offset, width: end - offset }).collect()
 }
 
 /// The states of one part of a variable.

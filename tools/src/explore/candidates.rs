@@ -72,7 +72,7 @@ impl Plan {
         let shared = |other: &Vec<String>| elements.iter().zip(other).take_while(|(own, other)| own == other).count();
         let mut cuts: Vec<usize> = self.tries.iter().map(shared).chain([0]).collect();
         cuts.sort_unstable();
-        cuts.windows(2).map(|cut| elements[cut[0]..cut[1]].join(",")).collect()
+        cuts.array_windows().map(|&[start, end]| elements[start..end].join(",")).collect()
     }
 
     /// The distinct orders of `-permute`, those with a common start next to one another. A search has none.

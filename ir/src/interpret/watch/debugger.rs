@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::debug::{Fragment, RecordId, RecordKind, Variable};
+use crate::debug::{DebugInfo, Fragment, RecordId, RecordKind, Variable};
 use crate::intern::hash_of;
 use crate::interpret::compile::Compiler;
 use crate::interpret::machine::Machine;
@@ -19,6 +19,9 @@ use crate::{GlobalId, Ident, Inst};
 
 /// Only this much of a large variable is compared.
 const MAX_BITS: u64 = 512;
+
+/// Each word of a variable, with the mask of its available bits.
+type Shown = SmallVec<(Word, u64), 2>;
 
 /// One moment at which variables were read.
 #[derive(Clone, Debug)]
@@ -38,8 +41,7 @@ pub struct Reading {
     /// The same for this variable in any version of the module, at stops that have the same key.
     pub key: u64,
     pub variable: Md,
-    /// Each word with the mask of its available bits.
-    pub words: SmallVec<(Word, u64), 2>,
+    pub words: Shown,
     /// The latest record that contributed.
     pub record: RecordId,
 }
@@ -60,24 +62,26 @@ struct Breakpoint {
     callee: Option<Ident>,
 }
 
-pub(super) struct Capture {
-    pub(super) record: RecordId,
-    stamp: Register,
+struct Capture {
+    record: RecordId,
     /// `None` if the record gives no value that the interpreter can follow.
-    pub(super) operands: Option<SmallVec<Typed, 2>>,
+    operands: Option<SmallVec<Typed, 2>>,
 }
 
 struct Watched {
     variable: Variable,
     key: u64,
     width: Option<u64>,
-    captures: Vec<Capture>,
+    /// Each fragment that has records, and where the latest of them leaves its [`Step::Stamp`].
+    parts: SmallVec<(Option<Fragment>, Register), 1>,
 }
 
 #[derive(Default)]
 pub(in crate::interpret) struct DebugPlan {
     variables: Vec<Watched>,
     places: FxHashMap<Variable, usize>,
+    stamps: FxHashMap<(usize, Option<Fragment>), Register>,
+    captures: Vec<Capture>,
     /// The variables of each scope, by their places.
     scopes: FxHashMap<(Md, Option<Md>), Vec<usize>>,
     stops: Vec<Breakpoint>,
@@ -100,12 +104,22 @@ impl Compiler<'_> {
             Some((to, ty))
         };
         let operands = is_followed.then(|| record.operands.iter().map(&mut save).collect()).flatten();
-        let stamp = self.temporary(1);
-        self.emit(Step::Stamp(stamp));
+        let part = (self.watch_variable(record.variable(metadata), scope), record.expression.fragment());
+        let stamp = self.routine.debug.stamps.get(&part).copied().unwrap_or_else(|| {
+            let stamp = self.temporary(2);
+            self.routine.debug.stamps.insert(part, stamp);
+            self.routine.debug.variables[part.0].parts.push((part.1, stamp));
+            stamp
+        });
+        self.emit(Step::Stamp(stamp, self.routine.debug.captures.len() as u32));
+        self.routine.debug.captures.push(Capture { record: id, operands });
+    }
 
-        let (variable, DebugPlan { variables, places, scopes, .. }) =
-            (record.variable(metadata), &mut self.routine.debug);
-        let place = *places.entry(variable).or_insert_with(|| {
+    /// The variable's place in the plan.
+    fn watch_variable(&mut self, variable: Variable, scope: Md) -> usize {
+        let metadata = &self.program.module.context.metadata;
+        let DebugPlan { variables, places, scopes, .. } = &mut self.routine.debug;
+        *places.entry(variable).or_insert_with(|| {
             let depth = std::iter::successors(Some(scope), |&inner| {
                 metadata.field(inner, Key::Scope).as_node().filter(|_| metadata.subprogram(inner) != Some(inner))
             })
@@ -116,12 +130,11 @@ impl Compiler<'_> {
                 variable,
                 key,
                 width: metadata.variable_width(variable.node),
-                captures: Vec::new(),
+                parts: SmallVec::new(),
             });
             scopes.entry((scope, variable.inlined_at)).or_default().push(variables.len() - 1);
             variables.len() - 1
-        });
-        variables[place].captures.push(Capture { record: id, stamp, operands });
+        })
     }
 
     pub(in crate::interpret) fn mark_stop(&mut self, inst: Inst) {
@@ -158,53 +171,52 @@ impl Machine<'_> {
         watch.contexts[depth - 1] = Some(CallPath { stop: Some(watch.stops.len()), hash });
 
         let in_scope = metadata.scopes_around(location).filter_map(|scope| plan.scopes.get(&scope)).flatten();
-        let mut looked_at = 1;
+        let ((function, inst), mut looked_at) = (self.origin(), 1);
         let read = |&place: &usize| {
             let watched = &plan.variables[place];
+            let (words, record) = self.read_variable(watched, &plan.captures, &function.debug)?;
             let distance =
                 frames.iter().position(|&frame| Some(frame) == watched.variable.inlined_at).unwrap_or(frames.len());
-            Some(Reading { key: hash_of((watched.key, distance)), ..self.read_variable(watched)? })
+            Some(Reading { key: hash_of((watched.key, distance)), variable: watched.variable.node, words, record })
         };
         let readings = in_scope.inspect(|_| looked_at += 1).filter_map(read).collect();
         self.watch_mut().readings_left = self.watch_mut().readings_left.saturating_sub(looked_at);
-        let ((function, inst), key) = (self.origin(), hash_of((hash, is_return, callee)));
+        let key = hash_of((hash, is_return, callee));
         self.watch_mut().stops.push(Stop { key, within: caller.stop, is_return, place: (function.id, inst), readings });
     }
 
-    fn read_variable(&mut self, watched: &Watched) -> Option<Reading> {
-        let debug = &self.origin().0.debug;
-        let mut history: SmallVec<(u64, &Capture), 8> =
-            watched.captures.iter().map(|capture| (self.get(capture.stamp).bits, capture)).collect();
-        history.retain(|entry| entry.0 != 0);
-        history.sort_unstable_by_key(|entry| std::cmp::Reverse(entry.0));
-
+    /// What the debugger shows of a variable, and the latest record that contributed.
+    fn read_variable(
+        &mut self,
+        watched: &Watched,
+        captures: &[Capture],
+        debug: &DebugInfo,
+    ) -> Option<(Shown, RecordId)> {
+        const MAX_WORDS: usize = MAX_BITS as usize / 64;
         let width = watched.width?.min(MAX_BITS);
-        let (mut value, mut available): (SmallVec<Word, 2>, SmallVec<Word, 2>) = (
-            smallvec::from_elem(Word::new(0), width.div_ceil(64) as usize),
-            smallvec::from_elem(Word::new(0), width.div_ceil(64) as usize),
-        );
-        let (mut later, mut latest) = (SmallVec::<Option<Fragment>, 4>::new(), None);
-        for (_, capture) in history {
-            // A record ends every earlier one that it overlaps, whole.
-            let fragment = debug[capture.record].expression.fragment();
-            let is_current = !later.iter().any(|&other| Fragment::overlap(other, fragment));
-            later.push(fragment);
-            let part = fragment.unwrap_or(Fragment { offset: 0, width });
+        let (mut value, mut available) = ([Word::new(0); MAX_WORDS], [Word::new(0); MAX_WORDS]);
+        let mut latest: Option<(u64, RecordId)> = None;
+        for &(fragment, stamp) in &watched.parts {
+            let (time, part) = (self.get(stamp).bits, fragment.unwrap_or(Fragment { offset: 0, width }));
             let part_width = part.width.min(width.saturating_sub(part.offset));
-            if let Some(words) = (is_current && part_width > 0).then(|| self.evaluate(capture, part_width)).flatten() {
-                latest = latest.or(Some(capture.record));
-                for (low, &word) in (0..part_width).step_by(64).zip(&words) {
-                    let (offset, width) = (part.offset + low, (part_width - low).min(64) as u32);
-                    shape::deposit(&mut value, offset, width, word);
-                    shape::deposit(&mut available, offset, width, Word::new(u64::MAX));
-                }
+            // A record ends every earlier one that it overlaps, whole.
+            let ends_it = |&(other, stamp): &_| Fragment::overlap(other, fragment) && self.get(stamp).bits > time;
+            if time == 0 || part_width == 0 || watched.parts.iter().any(ends_it) {
+                continue;
             }
-            if fragment.is_none() {
-                break;
+            let Capture { record, operands: Some(ref operands) } = captures[self.get(stamp + 1).bits as usize] else {
+                continue;
+            };
+            let Some(words) = self.evaluate(&debug[record], operands, part_width) else { continue };
+            latest = latest.filter(|&(other, _)| other > time).or(Some((time, record)));
+            for (low, &word) in (0..part_width).step_by(64).zip(&words) {
+                let (offset, width) = (part.offset + low, (part_width - low).min(64) as u32);
+                shape::deposit(&mut value, offset, width, word);
+                shape::deposit(&mut available, offset, width, Word::new(u64::MAX));
             }
         }
-        let words =
-            value.into_iter().zip(available).map(|(word, available)| (self.comparable(word), available.bits)).collect();
-        Some(Reading { key: watched.key, variable: watched.variable.node, words, record: latest? })
+        let (_, record) = latest?;
+        let shown = |index: usize| (self.comparable(value[index]), available[index].bits);
+        Some(((0..width.div_ceil(64) as usize).map(shown).collect(), record))
     }
 }

@@ -5,9 +5,8 @@
 
 use smallvec::SmallVec;
 
-use super::debugger::Capture;
-use crate::debug::RecordKind;
 use crate::debug::dwarf::*;
+use crate::debug::{Record, RecordKind};
 use crate::interpret::constants::Words;
 use crate::interpret::machine::Machine;
 use crate::interpret::memory::{Region, State, offset_of, place_of};
@@ -54,15 +53,14 @@ fn take_last(operations: &mut SmallVec<&[u64], 8>, wanted: u64) -> bool {
 
 impl Machine<'_> {
     /// `width` bits of the record's variable, or `None` if the debugger would say that it has none.
-    pub(super) fn evaluate(&mut self, capture: &Capture, width: u64) -> Option<Words> {
-        let (record, operands) = (&self.origin().0.debug[capture.record], capture.operands.as_ref()?);
+    pub(super) fn evaluate(&mut self, record: &Record, operands: &[Typed], width: u64) -> Option<Words> {
         let mut operations: SmallVec<&[u64], 8> =
             record.expression.operations().filter(|operation| !matches!(operation[0], FRAGMENT | TAG_OFFSET)).collect();
         let is_bare = record.kind != RecordKind::Declare && matches!(operations[..], [] | [[ARG, _]]);
-        if is_bare
-            && let [(first, ty)] = operands[..]
-            && (ty.member_count().is_some() || scalar_width(ty) > 64)
-        {
+        if is_bare && let [(first, ty)] = *operands {
+            if ty.member_count().is_none() && scalar_width(ty) <= 64 {
+                return Some(SmallVec::from([self.in_register((first, ty), record.operands[0])?]));
+            }
             let leaves = leaves(&self.program.module.context.layout, ty)?;
             return Some(shape::pack(&leaves, self.words(first, leaves.len())));
         }

@@ -32,7 +32,7 @@ pub struct TripCount {
 
 impl TripCount {
     fn exactly(backedges: u64) -> Self {
-        let bits = u64::BITS - backedges.leading_zeros();
+        let bits = backedges.bit_width();
         Self { backedges: Polynomial::of_constant(64, backedges as i64), may_be_negative: false, bits }
     }
 
@@ -287,7 +287,7 @@ impl ScalarEvolution {
 /// How many bits hold the polynomial whenever it is not negative, if that is well short of its width.
 fn bits_of(subject: Subject, polynomial: &Polynomial) -> Option<u32> {
     let bounds = polynomial.bounds(subject, |_| None)?;
-    let bits = u128::BITS - bounds.end().unsigned_abs().max(bounds.start().unsigned_abs()).leading_zeros();
+    let bits = bounds.end().unsigned_abs().max(bounds.start().unsigned_abs()).bit_width();
     (bits + 2 <= polynomial.width()).then_some(bits)
 }
 

@@ -58,9 +58,7 @@ fn spelled(metadata: &Metadata, variable: Md, reading: &Reading) -> String {
     let is_signed = matches!(encoding, Some(MdOperand::Word(word)) if word.bytes().starts_with(b"DW_ATE_signed"));
     let word = |&(word, available): &(Word, u64)| match available {
         0 => "<unavailable>".to_owned(),
-        _ if is_signed && word.undefined == 0 => {
-            Int::new(64 - available.leading_zeros(), word.bits.into()).signed().to_string()
-        }
+        _ if is_signed && word.undefined == 0 => Int::new(available.bit_width(), word.bits.into()).signed().to_string(),
         _ => word.to_string(),
     };
     let words: Vec<String> = reading.words.iter().map(word).collect();
