@@ -133,9 +133,14 @@ impl<'p> Machine<'p> {
             self.needed(address.in_frame(&self.registers[self.frame().base..]), "the address of a load")?,
             byte_count(leaves),
         );
-        // String code commonly reads an aligned word that ends past the string. The excess is undefined.
+        // String code commonly reads an aligned word that ends past the string. The excess is undefined. Passes may
+        // assume that it never happens, so inputs that lead to it are of no use to the checks.
         let left = self.memory.find(address).map_or(0, |found| found.size().saturating_sub(offset_of(address) as u64));
-        let may_overhang = leaves.len() == 1 && size.is_power_of_two() && address.is_multiple_of(size) && left > 0;
+        let may_overhang = leaves.len() == 1
+            && size.is_power_of_two()
+            && address.is_multiple_of(size)
+            && left > 0
+            && !self.is_exploring();
         let mut packed = self.load_words(address, if may_overhang { size.min(left) } else { size }, Access::Load)?;
         if may_overhang && left < size {
             packed[0].undefined |= u64::MAX << (8 * left);

@@ -4,13 +4,13 @@ use std::io::Write;
 
 use super::constants::Words;
 use super::libc::Library;
-use super::memory::{Allocation, Memory, Region, State, offset_of, place_of};
+use super::memory::{Allocation, IN_CONSTANT, Memory, Region, State, address_of, offset_of, place_of};
 use super::step::{Register, Routine};
 use super::watch::Watch;
 use super::word::Word;
 use super::{Ending, Halt, Limits, Outcome, Program, undefined, unsupported};
 use crate::intern::hash_of;
-use crate::{GlobalId, GlobalKind, Ident, Inst, Type};
+use crate::{Global, GlobalId, GlobalKind, Ident, Inst, Type};
 
 /// The size given to a variable that the module only declares.
 const EXTERNAL_SIZE: u64 = 4096;
@@ -148,7 +148,7 @@ impl<'p> Machine<'p> {
 
     #[cold]
     fn prepare(&mut self, address: u64, size: u64, access: Access) -> Outcome {
-        let (what, (region, index)) = (if access == Access::Write { "write" } else { "read" }, place_of(address));
+        let what = if access == Access::Write { "write" } else { "read" };
         self.load_global(address)?;
         let Some(found) = self.memory.find(address).filter(|found| found.state != State::Freed) else {
             let pointer = if self.memory.is_dangling(address) {
@@ -161,12 +161,6 @@ impl<'p> Machine<'p> {
             return undefined(format!("a {what} through {pointer} pointer"));
         };
         let (state, offset) = (found.state, offset_of(address) as u64);
-        let is_constant = || {
-            matches!(
-                self.program.module.context.globals[GlobalId::from_u32(index as u32)].kind,
-                GlobalKind::Variable { constant: true, .. }
-            )
-        };
         if offset.saturating_add(size) > found.size() {
             return undefined(format!(
                 "a {what} of {size} bytes at offset {offset} of an object of {} bytes",
@@ -174,7 +168,7 @@ impl<'p> Machine<'p> {
             ));
         } else if access == Access::Write && state == State::Dormant {
             return undefined("a write to a variable outside its lifetime");
-        } else if access == Access::Write && region == Region::Global && is_constant() {
+        } else if access == Access::Write && self.is_constant(address) {
             return undefined("a write to a constant");
         }
         self.note_access(address, size, access)
@@ -222,18 +216,25 @@ impl<'p> Machine<'p> {
         Ok(())
     }
 
-    /// The same for this object in every version of the module.
-    pub(super) fn identity_of(&self, address: u64) -> Option<u32> {
+    pub(super) fn global_at(&self, address: u64) -> Option<&'p Global> {
+        let (region, index) = place_of(address);
+        (region == Region::Global).then(|| &self.program.module.context.globals[GlobalId::from_u32(index as u32)])
+    }
+
+    fn is_constant(&self, address: u64) -> bool {
+        self.global_at(address).is_some_and(|global| matches!(global.kind, GlobalKind::Variable { constant: true, .. }))
+    }
+
+    /// An address for the start of this object that is the same in every version of the module.
+    pub(super) fn identity_of(&self, address: u64) -> Option<u64> {
         let allocation = self.memory.find(address)?;
-        match place_of(address) {
-            (Region::Global, index) => {
-                Some(match self.program.module.context.globals[GlobalId::from_u32(index as u32)].name {
-                    Ident::Named(name) => hash_of(name.bytes()) as u32,
-                    Ident::Numbered(number) => hash_of(number) as u32,
-                })
-            }
-            _ => Some(allocation.identity),
-        }
+        let identity = match self.global_at(address).map(|global| global.name) {
+            Some(Ident::Named(name)) => hash_of(name.bytes()),
+            Some(Ident::Numbered(number)) => hash_of(number),
+            None => allocation.identity.into(),
+        };
+        let mark = if self.is_constant(address) { IN_CONSTANT } else { 0 };
+        Some(address_of(place_of(address).0, identity as usize) | mark)
     }
 
     /// `size` bytes in words of eight.

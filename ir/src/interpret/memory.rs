@@ -10,6 +10,10 @@ use super::{Ending, Outcome, end};
 const MARKER: u32 = 0b011 << 29;
 const GENERATION_BITS: u32 = 6;
 const INDEX_BITS: u32 = 21;
+/// Indices are scrambled with this, or plain data with a run of zero bits would often pass for an address.
+const INDEX_PATTERN: usize = 0x15_9a67;
+/// Where runs are compared, addresses have no generation, and this bit marks those of constant globals.
+pub(super) const IN_CONSTANT: u64 = 1 << 32;
 /// No allocation is larger, so that a negative offset is out of bounds too.
 const MAX_SIZE: u64 = 1 << 31;
 /// What an allocation counts towards the limit besides its bytes.
@@ -102,14 +106,15 @@ impl Allocation {
 }
 
 pub(super) fn address_of(region: Region, index: usize) -> u64 {
-    u64::from(MARKER | ((region as u32) << INDEX_BITS | (index % (1 << INDEX_BITS)) as u32) << GENERATION_BITS) << 32
+    let place = (region as u32) << INDEX_BITS | ((index ^ INDEX_PATTERN) % (1 << INDEX_BITS)) as u32;
+    u64::from(MARKER | place << GENERATION_BITS) << 32
 }
 
 /// The region and index that an address would have.
 #[inline(always)]
 pub(super) fn place_of(address: u64) -> (Region, usize) {
     let place = (address >> (32 + GENERATION_BITS)) as usize;
-    (REGIONS[place >> INDEX_BITS & 3].0, place % (1 << INDEX_BITS))
+    (REGIONS[place >> INDEX_BITS & 3].0, (place ^ INDEX_PATTERN) % (1 << INDEX_BITS))
 }
 
 #[inline(always)]
@@ -119,6 +124,14 @@ pub(super) fn offset_of(address: u64) -> usize {
 
 pub(super) fn is_address(bits: u64) -> bool {
     bits >> 61 == u64::from(MARKER >> 29)
+}
+
+pub(super) fn is_in_local(bits: u64) -> bool {
+    is_address(bits) && place_of(bits).0 == Region::Stack
+}
+
+pub(super) fn is_in_constant(bits: u64) -> bool {
+    is_address(bits) && place_of(bits).0 == Region::Global && bits & IN_CONSTANT != 0
 }
 
 pub(super) fn describe(bits: u64) -> Option<String> {

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use super::memory::{self, offset_of};
+
 /// Up to 64 bits, zero above their width. An `undef` bit is set in `undefined` and clear in `bits`; a word is poison
 /// if any bit is set in both.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -49,6 +51,15 @@ impl Word {
     /// Whether this is a right result where `original` was: the same in every bit that was defined.
     pub fn refines(self, original: Self) -> bool {
         ((self.bits ^ original.bits) & !original.signs_of_nans() | self.undefined) & !original.undefined == 0
+            || self.stands_in_for(original)
+    }
+
+    /// A constant may be read in place of a local that only holds a copy of it.
+    fn stands_in_for(self, original: Self) -> bool {
+        self.undefined == 0
+            && memory::is_in_constant(self.bits)
+            && memory::is_in_local(original.bits)
+            && offset_of(self.bits) == offset_of(original.bits)
     }
 
     /// The sign bit of each `double` or `float` here that is the NaN of an invalid operation, which may have either sign.
@@ -60,7 +71,7 @@ impl Word {
 
     /// Whether the bits have the form of an address in the sandbox.
     pub fn is_address(self) -> bool {
-        super::memory::is_address(self.bits)
+        memory::is_address(self.bits)
     }
 
     pub fn list(words: &[Self]) -> String {
@@ -71,7 +82,7 @@ impl Word {
 /// Small numbers in decimal, addresses as an allocation and an offset, and the rest in hexadecimal.
 impl fmt::Display for Word {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        match (self.bits as i64, super::memory::describe(self.bits)) {
+        match (self.bits as i64, memory::describe(self.bits)) {
             _ if self.is_poison() => write!(formatter, "poison"),
             _ if self.undefined != 0 && self.bits == 0 => write!(formatter, "undefined"),
             (small @ -0x8000_0000..=0xffff_ffff, _) => write!(formatter, "{small}"),

@@ -7,6 +7,7 @@
 mod mutate;
 
 use std::collections::BTreeMap;
+use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 use std::{env, fs, panic};
@@ -46,11 +47,13 @@ fn fuzz(name: &str, samples: &[String], case: impl Fn(&[u8], &mut Rng) -> Result
     let (seconds, seed, started) = (setting("FUZZ_SECONDS"), setting("FUZZ_SEED").unwrap_or(0), Instant::now());
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("fuzz-{name}-{seed}"));
     fs::create_dir_all(&folder).unwrap();
+    let running = fs::File::create(folder.join("running")).unwrap();
     let (mutator, mut random) = (Mutator::new(samples), Rng::with_seed(seed));
     let (mut cases, mut accepted, mut failures) = (0, 0, BTreeMap::<String, (Vec<u8>, String)>::new());
     while seconds.map_or(cases < QUICK_CASES, |seconds| started.elapsed().as_secs() < seconds) {
         let (input, mut choices) = (mutator.mutant(&mut random), random.fork());
-        fs::write(folder.join("running"), &input).unwrap();
+        // Overwritten in place: on some file systems, emptying a file waits for the disk.
+        running.write_all_at(&input, 0).and_then(|()| running.set_len(input.len() as u64)).unwrap();
         let outcome = panic::catch_unwind(panic::AssertUnwindSafe(|| case(&input, &mut choices)));
         match outcome.unwrap_or_else(|_| Err("it panicked".into())) {
             Ok(outcome) => accepted += u64::from(outcome == Outcome::Accepted),

@@ -3,7 +3,10 @@
 //! Function attributes describe all of a function's code, so both must agree on each that this file does not know
 //! better. Funclets, operand bundles, variadic callees and `musttail` calls are left alone.
 
-use mini_ir::{AttrSet, Attribute, Body, Context, Editor, Flags, FunctionHeader, Has, Inst, Intrinsic, Op, Symbol};
+use mini_ir::{
+    AttrSet, Attribute, Block, Body, Code, Context, Editor, Flags, FunctionHeader, Has, Inst, Intrinsic, Op, Symbol,
+    Type,
+};
 
 use super::{Obstacle, Site};
 
@@ -119,6 +122,14 @@ pub(super) fn check_inst(editor: &Editor, site: Site, body: Body, inst: Inst) ->
     let mut types = call.arguments.iter().map(|&argument| body.type_of(argument)).chain([body.type_of(inst)]);
     let may_pass_vector = call.intrinsic.is_none() && types.any(|ty| ty.is_vector() || ty.is_aggregate());
     unless(!may_pass_vector || features(site.header) == features(editor.header()), "it needs other target features")
+}
+
+/// The type in which these blocks get or pass on exceptions. A function may have only one.
+pub(super) fn exception_type(code: &Code, blocks: impl IntoIterator<Item = Block>) -> Option<Type> {
+    blocks.into_iter().find_map(|block| match (code.pad(block), code.terminator(block)) {
+        (Some(pad), _) if code.op(pad) == Op::LandingPad => Some(code.type_of(pad)),
+        (_, last) => (code.op(last) == Op::Resume).then(|| code.type_of(code.operands(last)[0])),
+    })
 }
 
 /// Makes the caller's header true of the callee's code too.

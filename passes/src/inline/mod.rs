@@ -9,7 +9,7 @@
 mod compatibility;
 mod cost;
 
-use mini_ir::{Body, Const, Editor, FunctionHeader, GlobalId, Inst};
+use mini_ir::{Body, Const, Editor, FunctionHeader, GlobalId, Inst, Type};
 use mini_pm::analysis::DomTree;
 use mini_pm::{Callees, Parameter, Pass, PassContext, Preserved, Run};
 
@@ -84,10 +84,11 @@ fn inline_calls(
         pending.retain(|&(call, _)| dominators.is_reachable(editor.block_of(call)));
     }
     let (mut header, mut inlined) = (editor.header().clone(), 0);
+    let mut exceptions = header.personality.and_then(|_| compatibility::exception_type(editor, editor.blocks()));
     while let Some((call, generation)) = pending.pop() {
         let site = Site::new(editor, call).expect("only sites are pending");
         let name = editor.context().globals[site.callee].name;
-        let (body, estimate) = match decide(editor, callees, &header, site, threshold.unwrap_or(0)) {
+        let (body, estimate) = match decide(editor, callees, &header, &mut exceptions, site, threshold.unwrap_or(0)) {
             Ok(decision) => decision,
             Err(obstacle) => {
                 context.missed(editor, call, |_| format!("@{name} not inlined: {obstacle}"));
@@ -113,10 +114,12 @@ fn inline_calls(
     Preserved::none().if_changed(inlined > 0)
 }
 
+/// `exceptions` is the caller's [exception type](compatibility::exception_type), which it may get from the callee.
 fn decide<'a>(
     editor: &Editor,
     callees: &Callees<'a>,
     caller: &FunctionHeader,
+    exceptions: &mut Option<Type>,
     site: Site,
     threshold: u64,
 ) -> Result<(Body<'a>, Estimate), Obstacle> {
@@ -129,5 +132,10 @@ fn decide<'a>(
     let body = callees.body(site.callee).ok_or("it is recursive")?;
     compatibility::check(editor, caller, site, is_forced)?;
     let limits = if is_forced { cost::Limits::NONE } else { cost::Limits::new(editor, callees, site, threshold) };
-    Ok((body, cost::estimate(editor, site, body, limits)?))
+    let estimate = cost::estimate(editor, site, body, limits)?;
+    let reached = estimate.reached.iter().map(|&(block, _)| block);
+    match site.header.personality.and_then(|_| compatibility::exception_type(&body, reached)) {
+        Some(theirs) if *exceptions.get_or_insert(theirs) != theirs => Err("its exceptions have another type"),
+        _ => Ok((body, estimate)),
+    }
 }

@@ -142,6 +142,8 @@ impl DebugView<'_> {
     fn lower_declare(&mut self, id: RecordId, object: Value) {
         if self.info[id].kind == RecordKind::Declare {
             self.unsettled.lowered.insert(object);
+            // Only a declare may stand before its alloca.
+            self.unsettled.dominance = true;
             self.info.update(id, |record| {
                 let body = [record.expression.body(), &[DEREF]].concat();
                 record.expression = Expression::of(&body, record.expression.fragment());

@@ -15,7 +15,6 @@ use crate::interpret::step::Typed;
 use crate::interpret::word::{Word, mask};
 use crate::{Int, Value};
 
-const GARBAGE: u64 = 0xa5c3_96e1_d2b4_8779;
 const SIGNED_ENCODINGS: [u64; 2] = [5, 6];
 
 fn binary(operation: u64, left: u64, right: u64) -> Option<u64> {
@@ -91,11 +90,11 @@ impl Machine<'_> {
     fn in_register(&self, (register, ty): Typed, operand: Value) -> Option<Word> {
         let width =
             Some(scalar_width(ty)).filter(|&width| width <= 64 && ty.is_sized() && ty.member_count().is_none())?;
-        let word = self.get(register);
+        let (word, garbage) = (self.get(register), self.watch.as_ref()?.inputs.garbage);
         Some(match operand.as_const() {
             Some(_) if width > 1 && ty.is_int() => word.map(|bits| Int::new(width, bits.into()).signed() as u64),
             Some(_) => word,
-            None => Word { bits: word.bits | GARBAGE & !mask(width.next_multiple_of(8)), ..word },
+            None => Word { bits: word.bits | garbage & !mask(width.next_multiple_of(8)), ..word },
         })
     }
 

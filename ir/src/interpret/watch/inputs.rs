@@ -29,6 +29,8 @@ struct Buffer {
 pub struct Inputs {
     pub(super) seed: u64,
     pub arguments: Vec<Word>,
+    /// What a debugger finds in a register above its value.
+    pub garbage: u64,
     buffers: Vec<Buffer>,
     /// The buffers that stand-ins return, by the key of the call.
     returned: Vec<(u64, u64)>,
@@ -36,7 +38,7 @@ pub struct Inputs {
 
 impl Inputs {
     pub(super) fn new(seed: u64) -> Self {
-        Self { seed, arguments: Vec::new(), buffers: Vec::new(), returned: Vec::new() }
+        Self { seed, arguments: Vec::new(), garbage: 0xa5c3_96e1_d2b4_8779, buffers: Vec::new(), returned: Vec::new() }
     }
 
     /// Whether there are no arguments and no buffers.

@@ -71,7 +71,6 @@ impl Trace {
 
 pub(super) struct Watch {
     inputs: Inputs,
-    /// Present while the inputs are still being made up.
     generator: Option<Generator>,
     events: Vec<Event>,
     output: Vec<u8>,
@@ -136,13 +135,16 @@ impl Machine<'_> {
         self.watch.as_mut().expect("the run is watched")
     }
 
+    /// Whether the inputs are still being made up.
+    pub(in crate::interpret) fn is_exploring(&self) -> bool {
+        self.watch.as_ref().is_some_and(|watch| watch.generator.is_some())
+    }
+
     /// `word` with the tag of any address in it replaced by its object's identity. A dangling one is undefined.
     pub(in crate::interpret) fn comparable(&self, word: Word) -> Word {
         match self.identity_of(word.bits).filter(|_| word.undefined == 0) {
             _ if word.undefined == 0 && self.memory.is_dangling(word.bits) => Word::undef(64),
-            Some(identity) => {
-                Word::new(address_of(place_of(word.bits).0, identity as usize) | offset_of(word.bits) as u64)
-            }
+            Some(start) => Word::new(start | offset_of(word.bits) as u64),
             None => word,
         }
     }
@@ -173,7 +175,7 @@ impl Machine<'_> {
 
     /// Called before an allowed access that cannot go the quick way.
     pub(in crate::interpret) fn note_access(&mut self, address: u64, size: u64, access: Access) -> Outcome {
-        if place_of(address).0 == Region::Input && self.watch_mut().generator.is_some() {
+        if place_of(address).0 == Region::Input && self.is_exploring() {
             return self.generate(address, size, access);
         }
         if let Some(clean) =
@@ -211,11 +213,6 @@ impl Machine<'_> {
         }
         changes.sort_by(|first, second| (&first.object, first.offset).cmp(&(&second.object, second.offset)));
         changes
-    }
-
-    fn global_at(&self, address: u64) -> Option<&crate::Global> {
-        let (region, index) = place_of(address);
-        (region == Region::Global).then(|| &self.program.module.context.globals[GlobalId::from_u32(index as u32)])
     }
 
     /// Whether code outside the module is sure to be able to reach the object.

@@ -6,6 +6,7 @@
 use super::inputs::{Dice, declared_range, word_types};
 use crate::intern::hash_of;
 use crate::interpret::machine::Machine;
+use crate::interpret::memory::{is_in_constant, is_in_local, offset_of};
 use crate::interpret::step::CallSite;
 use crate::interpret::word::Word;
 use crate::interpret::{Ending, Outcome, end};
@@ -35,7 +36,12 @@ impl Machine<'_> {
             self.note_event(format!("a call of {name}"), arguments.clone(), memory);
             hash_of((&name, earlier))
         } else {
-            hash_of((&name, arguments.iter().map(|&word| self.comparable(word).bits).collect::<Vec<_>>()))
+            // The answer must stay when a constant takes the place of a local.
+            let essence = |&word: &Word| match self.comparable(word).bits {
+                bits if is_in_local(bits) || is_in_constant(bits) => offset_of(bits) as u64,
+                bits => bits,
+            };
+            hash_of((&name, arguments.iter().map(essence).collect::<Vec<_>>()))
         };
         let resumes_at = match function.code.op(inst) {
             Op::Invoke(_) => function

@@ -55,3 +55,14 @@ define void @has_another() personality ptr @other_personality {
   call void @cleans_up()
   ret void
 }
+
+; CHECK-LABEL: define void @catches_another_type(
+; CHECK-NEXT:  invoke void @cleans_up()
+define void @catches_another_type() personality ptr @personality {
+  invoke void @cleans_up() to label %fine unwind label %handler
+fine:
+  ret void
+handler:
+  %caught = landingpad i64 catch ptr @type
+  ret void
+}

@@ -176,11 +176,18 @@ impl ExecutionChecks {
         {
             return Ok(None);
         }
+        // The original's own records may be faulty. That is rare, so it is looked into only after a difference.
+        let check_again = || {
+            let mut inputs = trial.inputs.clone();
+            inputs.garbage = !inputs.garbage;
+            let reliable = variables::without_garbage(&expected, before.trace(old, &inputs, trial.limits, readings));
+            variables::compare(after.module(), &reliable, &actual)
+        };
         let verdict = match behaviour::compare(after.module(), &expected, &actual, only_public) {
             Err(difference) if self.checks.behaviour => Err(difference),
             // Once two runs have parted, their variables say nothing.
             Err(_) => Ok(None),
-            Ok(()) => variables::compare(after.module(), &expected, &actual).map(Some),
+            Ok(()) => variables::compare(after.module(), &expected, &actual).or_else(|_| check_again()).map(Some),
         };
         verdict.or_else(|difference| if self.asks_the_optimiser(trial) { Ok(None) } else { Err(difference) })
     }

@@ -25,6 +25,16 @@ pub(super) fn compare(module: &Module, expected: &Trace, actual: &Trace) -> Resu
     Ok(compared)
 }
 
+/// Leaves out the readings that come out otherwise in `other`, the same run with other garbage in the registers.
+pub(super) fn without_garbage(trace: &Trace, mut other: Trace) -> Trace {
+    for (stop, other) in trace.stops.iter().zip(&mut other.stops) {
+        other
+            .readings
+            .retain(|reading| stop.readings.iter().any(|it| it.key == reading.key && it.words == reading.words));
+    }
+    other
+}
+
 fn agrees(reading: &Reading, original: &Reading) -> bool {
     reading.words.iter().zip(&original.words).all(|(&(word, available), &(wanted, was_available))| {
         // Only a whole address can be told to be the same object's.
@@ -58,7 +68,9 @@ fn spelled(metadata: &Metadata, variable: Md, reading: &Reading) -> String {
     let is_signed = matches!(encoding, Some(MdOperand::Word(word)) if word.bytes().starts_with(b"DW_ATE_signed"));
     let word = |&(word, available): &(Word, u64)| match available {
         0 => "<unavailable>".to_owned(),
-        _ if is_signed && word.undefined == 0 => Int::new(available.bit_width(), word.bits.into()).signed().to_string(),
+        _ if is_signed && word.undefined == 0 && !word.is_address() => {
+            Int::new(available.bit_width(), word.bits.into()).signed().to_string()
+        }
         _ => word.to_string(),
     };
     let words: Vec<String> = reading.words.iter().map(word).collect();
