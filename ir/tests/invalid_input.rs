@@ -36,7 +36,7 @@ fn syntax() {
     refused("»%t = type { [1 x %t] }", "contains itself");
     refused("@g = global i8 0 »/* ", "never closed");
     refused("@g = global i1 »icmp eq (ptr @g, ptr null)", "no 'icmp' constant expression");
-    refused("@g = global float »0.1", "exactly");
+    refused("@g = global float »0x3FB999999999999A", "a float can hold");
     refused("@g = global [2 x i8] »[i8 1]", "members");
     refused("target »datalayout = \"i64:3\"", "'i64:3'");
     body_refused("»\u{a0}ret void", "expected an instruction, but found the invisible character U+00A0");
